@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { fitsIn, isObject, type Json, type JsonObject } from './json';
+import { LIMITS } from './limits';
+import { DURATION, timestampFault } from './time';
+
+const CONTROL_CHARACTER = /\p{Cc}/u;
+
+export const name = z
+  .string()
+  .min(1, 'must not be empty')
+  .refine((text) => fitsIn(text, LIMITS.nameBytes), `must be at most ${LIMITS.nameBytes} bytes`)
+  .refine((text) => !CONTROL_CHARACTER.test(text), 'must not contain control characters')
+  .meta({ maxLength: LIMITS.nameBytes });
+
+/** A name that may be sent as an integer. */
+export const identifier = z.union([name, z.int().transform(String)]);
+
+export const summary = z
+  .string()
+  .min(1, 'must not be empty')
+  .refine((text) => fitsIn(text, LIMITS.summaryBytes), `must be at most ${LIMITS.summaryBytes} bytes`)
+  .meta({ maxLength: LIMITS.summaryBytes });
+
+export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in 64 lower-case hex digits');
+
+export const timestamp = z
+  .string()
+  .check((context) => {
+    const message = timestampFault(context.value);
+    if (message) context.issues.push({ code: 'custom', message, input: context.value });
+  })
+  .meta({ format: 'date-time' });
+
+export const duration = z.string().regex(DURATION, 'must be a duration such as 400ms, 30s, 5m, 24h or 7d');
+
+// These two pass the parsed value through untouched: a copy would lose a member named __proto__.
+export const json = z.custom<Json>((value) => value !== undefined && value !== null);
+export const jsonObject = z.custom<JsonObject>(isObject, 'must be an object').meta({ type: 'object' });

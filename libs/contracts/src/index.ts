@@ -1,0 +1,81 @@
+export { accessRoutes, type Key, workspaceName } from './api/access';
+export { claimRoutes } from './api/claims';
+export { definitionRoutes } from './api/definitions';
+export { type Accepted, evidenceRoutes, type PublishAnswer, type Rejected } from './api/evidence';
+export {
+  type AnswerOf,
+  type AsOf,
+  type BodyInput,
+  type BodyOf,
+  type Completeness,
+  type Page,
+  problem,
+  type Problem,
+  type QueryInput,
+  type QueryOf,
+  type RouteSpec,
+} from './api/route';
+export { type ClaimCounts, runRoutes, type RunSummary } from './api/runs';
+export {
+  type CheckReport,
+  claim,
+  type Claim,
+  type Evidence,
+  type Finding,
+  FINDING_CODES,
+  type FindingCode,
+  type Status,
+  STATUSES,
+} from './claim';
+export {
+  type CheckDefinition,
+  controlDefinition,
+  type ControlDefinition,
+  type ControlInput,
+  EVIDENCE_KINDS,
+  type EvidenceKind,
+  type Level,
+  LEVELS,
+} from './control';
+export { type ErrorCode, ERRORS, type Fault, faultsText, messageOf, pathText, ReadbackError } from './errors';
+export {
+  type Check,
+  type CitationCheck,
+  entry,
+  type Entry,
+  EVENT_TYPES,
+  type EventOf,
+  type EventType,
+  isCitationCheck,
+  type LedgerEvent,
+  type Outcome,
+  PLATFORM_EVENTS,
+  type StateCheck,
+} from './events';
+export { duration, hash, name } from './fields';
+export {
+  type Citation,
+  isItemType,
+  type Item,
+  type ItemInput,
+  ITEMS,
+  type ItemType,
+  parseItem,
+  SOURCE_TYPES,
+} from './items';
+export { fitsIn, isObject, type Json, type JsonObject, parseJson, unstorable } from './json';
+export { LIMITS } from './limits';
+export {
+  type Authority,
+  authorityOf,
+  DEFAULT_WORKSPACE,
+  type EntryRole,
+  type Permission,
+  PERMISSIONS,
+  PLATFORM,
+  PUBLISHES,
+  type Role,
+  ROLES,
+} from './roles';
+export { durationMs, instantOf, isoTime, momentOf, timestampFault } from './time';
+export { refuse, validate } from './validate';

@@ -1,0 +1,25 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const LIMITS = {
+  /** A request body, after inflating. */
+  requestBytes: 16 * MIB,
+  requestItems: 10_000,
+  otlpRequestBytes: 64 * MIB,
+  /** An event in canonical form. */
+  eventBytes: MIB,
+  eventDepth: 64,
+  nameBytes: 512,
+  summaryBytes: 16 * KIB,
+  artifactBytes: 5 * 1024 * MIB,
+  pageItems: 1_000,
+  graphNodes: 5_000,
+  /** How many claims one event can give rise to. */
+  claimsPerEvent: 4_096,
+  /** How many events a claim lists for one kind of evidence or one finding. */
+  witnesses: 8,
+  /** What one evaluation of a CEL expression may spend: one step per operator, loop turn and value handled. */
+  celSteps: 1_000_000,
+  /** The longest that a request waits for a claim to settle or a question to be answered. */
+  waitMs: 120_000,
+} as const;

@@ -1,0 +1,16 @@
+import { canonical } from './canonical';
+
+/** Whose event it is. Part of the event's identity. */
+export interface Origin {
+  workspace: string;
+  publisher: string;
+  role: string;
+}
+
+/** The text whose SHA-256 is an entry's id: the canonical `{event, publisher, role, workspace}`. */
+export const entryText = ({ publisher, role, workspace }: Origin, canonicalEvent: string): string =>
+  `{"event":${canonicalEvent},"publisher":${canonical(publisher)},"role":"${role}","workspace":"${workspace}"}`;
+
+/** An entry's leaf in the Merkle tree: the canonical `{id, recorded_at, seq}`. */
+export const leafText = (id: string, recordedAt: string, seq: number): string =>
+  `{"id":"${id}","recorded_at":"${recordedAt}","seq":${seq}}`;
