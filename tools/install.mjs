@@ -1,10 +1,12 @@
-// Installs the dependencies unless the ones in node_modules are newer than the lock file.
+// Installs the dependencies unless node_modules already holds what the lock file names.
 import { execSync } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
-const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const packagesOf = (lock) => (existsSync(lock) ? JSON.parse(readFileSync(lock, 'utf8')).packages : {});
+const installed = packagesOf('node_modules/.package-lock.json');
+const isInstalled = ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version;
 
-if (modified('node_modules/.package-lock.json') < modified('package-lock.json') - 5_000) {
+if (!Object.entries(packagesOf('package-lock.json')).every(isInstalled)) {
   console.error('Installing dependencies...');
   execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error', { stdio: ['ignore', 2, 2] });
 }
