@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import manifest from '../../../package.json' with { type: 'json' };
+import { EXIT } from './exit';
+import { warn } from './output/terminal';
+
+const program = new Command('readback')
+  .description('Evidence for what AI agents say they did.')
+  .version(manifest.version)
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride();
+
+// A reader such as `head` may leave early. That is no failure, and must not change the exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.failed;
+  } else {
+    const lines = (error instanceof Error ? error.message : String(error)).split('\n');
+    lines.forEach((line, at) => warn(at === 0 ? `error: ${line}` : line));
+    process.exitCode = EXIT.failed;
+  }
+}

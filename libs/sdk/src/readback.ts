@@ -1,0 +1,76 @@
+import type {
+  accessRoutes,
+  AnswerOf,
+  BodyInput,
+  definitionRoutes,
+  evidenceRoutes,
+  ItemInput,
+  PublishAnswer,
+  QueryInput,
+} from '@readback/contracts';
+import { Keys, Workspaces } from './access';
+import type { Frozen } from './batch';
+import { Claims } from './claims';
+import { Events } from './events';
+import { everyItem } from './paging';
+import { Runs } from './runs';
+import { serialise } from './serialise';
+import { type ConnectionOptions, Transport } from './transport';
+
+type Publish = typeof evidenceRoutes.publish;
+type Apply = typeof definitionRoutes.apply;
+type ListDefinitions = typeof definitionRoutes.list;
+type Whoami = typeof accessRoutes.whoami;
+export type Definitions = BodyInput<Apply>;
+
+export interface ReadbackOptions extends ConnectionOptions {
+  /** The agent of every item that names none. */
+  agent?: string;
+}
+
+/** A client of one workspace. Failures are thrown as `RequestError`. */
+export class Readback extends Transport {
+  readonly claims = new Claims(this);
+  readonly events = new Events(this);
+  readonly runs = new Runs(this);
+  readonly keys = new Keys(this);
+  readonly workspaces = new Workspaces(this);
+  readonly #agent?: string;
+
+  constructor(options: ReadbackOptions) {
+    super(options);
+    this.#agent = options.agent;
+  }
+
+  /**
+   * Publishes exactly these items in one request, and stamps nothing. An item's identity is its content, so sending
+   * it again adds nothing. Items are accepted one by one: look at `rejected`.
+   */
+  async publish(items: readonly ItemInput[]): Promise<PublishAnswer> {
+    return this.publishFrozen(items.map((item) => ({ text: serialise(item) })));
+  }
+
+  /** `publish` for items that are JSON text already. */
+  publishFrozen(items: readonly Pick<Frozen, 'text'>[]): Promise<PublishAnswer> {
+    const agent = this.#agent === undefined ? '' : `"agent":${serialise(this.#agent)},`;
+    const raw = `{${agent}"items":[${items.map((item) => item.text).join()}]}`;
+    const headers = { 'content-type': 'application/json' };
+    return this.call<Publish>({ method: 'POST', path: '/v1/evidence' }, { raw, headers, repeatable: true });
+  }
+
+  /** Applies definitions, all or none. */
+  apply(body: Definitions): Promise<AnswerOf<Apply>> {
+    return this.call<Apply>({ method: 'POST', path: '/v1/definitions' }, { body, repeatable: true });
+  }
+
+  /** The definitions in force. */
+  definitions(query: QueryInput<ListDefinitions> = {}) {
+    const route = { method: 'GET', path: '/v1/definitions' } as const;
+    return everyItem((page) => this.call<ListDefinitions>(route, { query: page }), query);
+  }
+
+  /** The workspace, publisher name and role of the key. */
+  whoami(): Promise<AnswerOf<Whoami>> {
+    return this.call<Whoami>({ method: 'GET', path: '/v1/whoami' });
+  }
+}
