@@ -1,6 +1,13 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
+import { registerApply } from './commands/apply';
+import { registerClaims } from './commands/claims';
+import { registerKeys } from './commands/keys';
+import { registerPublish } from './commands/publish';
+import { registerReport } from './commands/report';
+import { registerTrail } from './commands/trail';
+import { registerWorkspaces } from './commands/workspaces';
 import { EXIT } from './exit';
 import { warn } from './output/terminal';
 
@@ -9,6 +16,14 @@ const program = new Command('readback')
   .version(manifest.version)
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
+
+registerApply(program);
+registerPublish(program);
+registerClaims(program);
+registerTrail(program);
+registerReport(program);
+registerKeys(program);
+registerWorkspaces(program);
 
 // A reader such as `head` may leave early. That is no failure, and must not change the exit code.
 for (const stream of [process.stdout, process.stderr]) {

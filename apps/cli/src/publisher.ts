@@ -20,6 +20,9 @@ export interface Listeners<S> {
   onProgress?(last: S, totals: Totals): void;
 }
 
+/** How long the items of a slow source, such as a pipe, wait for others to fill their request. */
+const LINGER_MS = 250;
+
 function frozenItem(item: unknown): Frozen | Rejection {
   // JSON.stringify would turn an overflowed number into null, and run out of stack on deep nesting.
   const cause = unstorable(item, LIMITS.eventDepth);
@@ -45,6 +48,8 @@ export async function publishAll<S extends { item: unknown }>(
   const totals: Totals = { added: 0, duplicates: 0, queued: 0, rejected: 0 };
   let batch = new Batch<Frozen & { source: S }>();
   let underWay = Promise.resolve();
+  let isBusy = false;
+  let failure: { error: unknown } | undefined;
 
   function reject(source: S, rejection: Rejection) {
     totals.rejected++;
@@ -61,22 +66,30 @@ export async function publishAll<S extends { item: unknown }>(
     listeners.onProgress?.(items.at(-1)!.source, totals);
   }
 
-  async function dispatch() {
-    await underWay;
-    if (batch.items.length === 0) return;
-    underWay = send(batch);
-    // A failure is thrown where the request is next awaited.
-    underWay.catch(() => {});
+  function start() {
+    if (isBusy || batch.items.length === 0) return;
+    isBusy = true;
+    underWay = send(batch).then(() => void (isBusy = false));
+    // A failure leaves it busy, so nothing later is sent.
+    underWay.catch((error: unknown) => (failure = { error }));
     batch = new Batch();
   }
 
+  async function dispatch() {
+    while (isBusy) await underWay;
+    start();
+  }
+
+  const linger = setInterval(start, LINGER_MS);
   try {
     for await (const source of sources) {
+      if (failure) throw failure.error;
       const frozen = frozenItem(source.item);
       if ('code' in frozen) reject(source, frozen);
       else while (!batch.offer({ ...frozen, source })) await dispatch();
     }
   } finally {
+    clearInterval(linger);
     await dispatch();
     await underWay;
   }

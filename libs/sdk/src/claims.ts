@@ -31,10 +31,10 @@ export class Claims {
     return this.http.call<Routes['get']>({ method: 'GET', path: '/v1/claims/:id' }, options);
   }
 
-  /** The claim at each grade that it has had, oldest first. */
-  history(id: string, query: QueryInput<Routes['history']> = {}): AsyncGenerator<Claim, void> {
+  /** One page of the claim at each grade that it has had, oldest first. */
+  history(id: string, query: QueryInput<Routes['history']> = {}): Promise<Page<Claim>> {
     const route = { method: 'GET', path: '/v1/claims/:id/history' } as const;
-    return everyItem((page) => this.http.call<Routes['history']>(route, { params: { id }, query: page }), query);
+    return this.http.call<Routes['history']>(route, { params: { id }, query });
   }
 
   /** Has the system of record read again now. */

@@ -13,6 +13,9 @@ import type { Frozen } from './batch';
 import { Claims } from './claims';
 import { Events } from './events';
 import { everyItem } from './paging';
+import { type ClaimInput, type PendingClaim, pendingClaim } from './pending-claim';
+import { type Recorded, Recorder, type RecorderOptions } from './recorder';
+import { Run, type RunDefaults } from './run';
 import { Runs } from './runs';
 import { serialise } from './serialise';
 import { type ConnectionOptions, Transport } from './transport';
@@ -23,7 +26,7 @@ type ListDefinitions = typeof definitionRoutes.list;
 type Whoami = typeof accessRoutes.whoami;
 export type Definitions = BodyInput<Apply>;
 
-export interface ReadbackOptions extends ConnectionOptions {
+export interface ReadbackOptions extends ConnectionOptions, RecorderOptions {
   /** The agent of every item that names none. */
   agent?: string;
 }
@@ -36,10 +39,35 @@ export class Readback extends Transport {
   readonly keys = new Keys(this);
   readonly workspaces = new Workspaces(this);
   readonly #agent?: string;
+  readonly #recorder: Recorder;
 
   constructor(options: ReadbackOptions) {
     super(options);
     this.#agent = options.agent;
+    this.#recorder = new Recorder((items) => this.publishFrozen(items), options);
+  }
+
+  /** Records one conversation or job. `defaults` go into each of its events. */
+  run(id: string | number | bigint, defaults: RunDefaults = {}): Run {
+    return new Run(String(id), defaults, this.#recorder, (claim) => this.claim(claim));
+  }
+
+  /**
+   * Stamps the item with `event_ts` and an idempotency key, where it has none, and sends it in the background, in the
+   * order of the calls. The promise need not be awaited: a failure also goes to `onError` and to the next `flush()`.
+   */
+  record(item: ItemInput): Promise<Recorded> {
+    return this.#recorder.record(() => item);
+  }
+
+  /** `record` for a claim, whose grade can then be awaited. */
+  claim(claim: ClaimInput): PendingClaim {
+    return pendingClaim(this.record(claim), this);
+  }
+
+  /** Waits until all that was recorded so far is answered. Throws if anything has failed since the last flush. */
+  flush(): Promise<void> {
+    return this.#recorder.flush();
   }
 
   /**

@@ -30,3 +30,11 @@ export function table(head: string[], rows: Cell[][]): string {
 }
 
 export const printTable = (head: string[], rows: Cell[][]): void => void process.stdout.write(table(head, rows));
+
+const CLIP_CHARACTERS = 60;
+
+/** Prose cut to fit a column, with a mark where it was cut. */
+export function clipped(text: string): string {
+  const characters = [...text.slice(0, 2 * CLIP_CHARACTERS + 1)];
+  return characters.length > CLIP_CHARACTERS ? `${characters.slice(0, CLIP_CHARACTERS - 1).join('')}…` : text;
+}
