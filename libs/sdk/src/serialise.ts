@@ -1,9 +1,11 @@
-function jsonFormOf(_key: string, value: unknown): unknown {
+function jsonFormOf(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // Looked at before its own toJSON: that of an HTTP client's error lists the request's credentials.
+  const original = this[key];
+  if (original instanceof Error) return { name: original.name, message: original.message };
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value === 'number') return Number.isFinite(value) ? value : String(value);
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
-  if (value instanceof Error) return { name: value.name, message: value.message };
   return value;
 }
 

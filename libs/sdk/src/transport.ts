@@ -24,7 +24,7 @@ export interface CallOptions<R extends RouteSpec = RouteSpec> {
   /** Sent as JSON. */
   body?: BodyInput<R>;
   /** Sent as it is, in place of `body`. A stream cannot be sent twice, so it is never retried. */
-  raw?: BodyInit;
+  raw?: RequestInit['body'];
   headers?: Record<string, string>;
   signal?: AbortSignal;
   /** Whether a POST that arrives twice does no harm. If not, it is retried only when it was turned away with 429. */
