@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the package's version is kept in one place
 import manifest from '../../../package.json' with { type: 'json' };
 import { registerApply } from './commands/apply';
 import { registerClaims } from './commands/claims';

@@ -1,8 +1,9 @@
-export type { Accepted, Claim, Entry, ItemInput, Page, PublishAnswer, Rejected } from '@readback/contracts';
+export type { Accepted, Claim, Entry, Page, PublishAnswer, Rejected } from '@readback/contracts';
 export { Batch, freeze, type Frozen } from './batch';
 export type { ClaimQuery } from './claims';
 export { RequestError, type RequestErrorCode } from './errors';
 export type { EventQuery } from './events';
+export type { ItemInput } from './item-input';
 export type { ObserveOptions } from './observe';
 export { everyItem } from './paging';
 export type { ClaimInput, PendingClaim, RecordedClaim } from './pending-claim';

@@ -1,4 +1,5 @@
-import { isObject, type ItemInput } from '@readback/contracts';
+import { isObject } from '@readback/contracts';
+import type { ItemInput } from './item-input';
 
 export interface ObserveOptions<A extends unknown[], T> {
   /** What to record as `arguments`. The default is the only argument, or the list of several. */
@@ -8,11 +9,10 @@ export interface ObserveOptions<A extends unknown[], T> {
   /** Whether the call succeeded. By default it did, unless it threw or returned `ok: false` or `isError: true`. */
   ok?: (returned: T) => boolean | undefined;
   /** The provider's own id for the effect, by which its acknowledgement binds. */
-  providerId?: (returned: T) => string | number | undefined;
+  providerId?: (returned: T) => string | number | bigint | undefined;
 }
 
 type Fields<T extends 'action' | 'result'> = Omit<ItemInput<T>, 'type' | 'run' | 'call_id'>;
-type Recordable = ItemInput<'action'>['arguments'];
 
 /** Records the start of a call, and gives the function that records its end. Neither throws, whatever `make` does. */
 export type BeginCall = (make: () => Fields<'action'>) => (make: () => Fields<'result'>) => void;
@@ -37,10 +37,10 @@ export function observed<A extends unknown[], R>(
   const argumentsOf = options.arguments ?? ((...args: A) => (args.length > 1 ? args : args[0]));
 
   return function (this: unknown, ...args) {
-    const end = begin(() => ({ name, arguments: argumentsOf(...args) as Recordable }));
+    const end = begin(() => ({ name, arguments: argumentsOf(...args) }));
     const onReturn = (value: Awaited<R>) =>
-      end(() => ({ ok: ok(value), output: output(value) as Recordable, provider_id: providerId?.(value) }));
-    const onThrow = (error: unknown) => end(() => ({ ok: false, output: { error } as Recordable }));
+      end(() => ({ ok: ok(value), output: output(value), provider_id: providerId?.(value) }));
+    const onThrow = (error: unknown) => end(() => ({ ok: false, output: { error } }));
 
     let returned: R;
     try {

@@ -1,7 +1,8 @@
-import type { Claim, ItemInput } from '@readback/contracts';
+import type { Claim } from '@readback/contracts';
 import type { Claims } from './claims';
 import { RequestError, type RequestErrorCode } from './errors';
 import type { Events } from './events';
+import type { ItemInput } from './item-input';
 import { optional, type Recorded } from './recorder';
 
 export type ClaimInput = ItemInput<'claim'>;

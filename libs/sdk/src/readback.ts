@@ -4,7 +4,6 @@ import type {
   BodyInput,
   definitionRoutes,
   evidenceRoutes,
-  ItemInput,
   PublishAnswer,
   QueryInput,
 } from '@readback/contracts';
@@ -12,6 +11,7 @@ import { Keys, Workspaces } from './access';
 import type { Frozen } from './batch';
 import { Claims } from './claims';
 import { Events } from './events';
+import type { ItemInput } from './item-input';
 import { everyItem } from './paging';
 import { type ClaimInput, type PendingClaim, pendingClaim } from './pending-claim';
 import { type Recorded, Recorder, type RecorderOptions } from './recorder';

@@ -1,6 +1,7 @@
-import { type Accepted, type ItemInput, messageOf, type PublishAnswer } from '@readback/contracts';
+import { type Accepted, messageOf, type PublishAnswer } from '@readback/contracts';
 import { Batch, freeze, type Frozen } from './batch';
 import { RequestError } from './errors';
+import type { ItemInput } from './item-input';
 import { serialise } from './serialise';
 import { stamped } from './stamp';
 

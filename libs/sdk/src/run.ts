@@ -1,5 +1,6 @@
-import type { ItemInput, ItemType } from '@readback/contracts';
+import type { ItemType } from '@readback/contracts';
 import { RequestError } from './errors';
+import type { ItemInput } from './item-input';
 import { type BeginCall, observed, type ObserveOptions } from './observe';
 import type { ClaimInput, PendingClaim } from './pending-claim';
 import type { Recorded, Recorder } from './recorder';

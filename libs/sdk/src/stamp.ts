@@ -1,4 +1,4 @@
-import type { ItemInput } from '@readback/contracts';
+import type { ItemInput } from './item-input';
 
 let lastMicroseconds = 0;
 

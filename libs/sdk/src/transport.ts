@@ -128,6 +128,10 @@ export class Transport {
         await new Promise((resolve) => setTimeout(resolve, error.retryAfterMs ?? 0));
         return true;
       },
+    }).catch((error: unknown) => {
+      // p-retry wraps a reason that is no Error.
+      signal?.throwIfAborted();
+      throw error;
     });
   }
 
