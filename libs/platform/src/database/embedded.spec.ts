@@ -148,6 +148,17 @@ test('it starts afresh after a kill in the middle of initdb', async () => {
   expect(await query((await start(fresh)).url, 'select 1 as one')).toEqual([{ one: 1 }]);
 });
 
+test('it needs no user called postgres, nor a generous umask', async () => {
+  const [bin, folder] = [join(root, 'bin'), join(root, 'private/no-user')];
+  mkdirSync(bin);
+  writeFileSync(join(bin, 'id'), '#!/bin/sh\n[ "$2" != postgres ] && exec /usr/bin/id "$@"', { mode: 0o755 });
+  const umask = process.umask(0o077);
+  const running = host(folder, { env: { PATH: `${bin}:${process.env.PATH}` } });
+  process.umask(umask);
+  await query(await running.url, 'create table notes (note text)');
+  expect(statSync(join(folder, 'postgres')).uid).toBe(process.getuid() || NOBODY);
+});
+
 test('`exited` tells of a death and not of a stop', async () => {
   const killed = await start();
   process.kill(postmaster(), 'SIGKILL');

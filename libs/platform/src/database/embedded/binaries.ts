@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { chmod, cp, mkdir, mkdtemp, readFile, rename, rm, symlink } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
+import { messageOf } from '@readback/contracts';
 import { ignoring } from '../../system-error';
 import type { Account } from './account';
 
@@ -64,7 +65,13 @@ export async function findBinaries(dataDir: string, account: Account | undefined
 
   const { version } = await readJson<{ version: string }>(join(root, 'package.json'));
   const copy = join(account ? SYSTEM_CACHE : dataDir, `postgres-${version}-${process.arch}`);
-  await copyOnce(root, copy);
+  await copyOnce(root, copy).catch((cause: unknown) => {
+    const cure = account ? 'Run Readback as an ordinary user' : 'Make that folder writable';
+    throw new Error(
+      `PostgreSQL cannot run from ${root}, nor be copied (${messageOf(cause)}). ${cure}, or set DATABASE_URL.`,
+      { cause },
+    );
+  });
   if (await canRun(copy, account)) return join(copy, 'native/bin');
   throw new Error(
     `The embedded PostgreSQL in ${copy} does not run here: on Linux it needs glibc and a file system that allows ` +
