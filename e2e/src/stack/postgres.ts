@@ -1,0 +1,57 @@
+import { randomUUID } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type EmbeddedPostgres, startEmbeddedPostgres } from '@readback/platform';
+import pg from 'pg';
+import { IMAGES } from './images';
+import { lastingPort, LOOPBACK } from './ports';
+import { type Runner, type Service, serviceOf, type Site } from './service';
+
+export interface Postgres extends Service {
+  /** Of a role that can create databases. */
+  url: string;
+}
+
+async function asProcess(site: Site, port: number): Promise<{ runner: Runner; url: string }> {
+  const folder = join(site.folder, 'postgres');
+  let running: EmbeddedPostgres | undefined = await startEmbeddedPostgres(folder, { port });
+  const runner: Runner = {
+    async begin() {
+      running = await startEmbeddedPostgres(folder, { port });
+    },
+    async end(signal) {
+      if (running && signal === 'SIGKILL') {
+        process.kill(Number.parseInt(await readFile(join(folder, 'postgres/postmaster.pid'), 'utf8')), signal);
+      }
+      await running?.stop();
+      running = undefined;
+    },
+    isRunning: () => Promise.resolve(running !== undefined),
+    log: () => readFile(join(folder, 'postgres.log'), 'utf8'),
+  };
+  return { runner, url: running.url };
+}
+
+async function asContainer(site: Site, port: number): Promise<{ runner: Runner; url: string }> {
+  const { containerRunner } = await import('./container-runner');
+  const password = randomUUID();
+  const runner = await containerRunner(site, {
+    image: IMAGES.postgres,
+    alias: 'postgres',
+    ports: [port],
+    command: ['postgres', '-c', 'jit=off'],
+    env: { POSTGRES_USER: 'readback', POSTGRES_PASSWORD: password, PGPORT: String(port) },
+  });
+  return { runner, url: `postgres://readback:${password}@${LOOPBACK}:${port}/readback` };
+}
+
+export async function startPostgres(site: Site): Promise<Postgres> {
+  const { runner, url } = await (site.runtime === 'processes' ? asProcess : asContainer)(site, await lastingPort());
+  const service = serviceOf(site, 'PostgreSQL', runner, async () => {
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.end();
+  });
+  await service.start();
+  return { ...service, url };
+}
