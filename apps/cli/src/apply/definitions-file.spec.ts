@@ -20,8 +20,9 @@ test.each([
   [['controls', 1, 'verification'], 8],
   [['controls', 1, 'verification', 'after', 0, 'capability'], 10],
   [[], 2],
-])('%j is on line %i, with a BOM and CRLF too', async (path, line) => {
+])('%j is on line %i, with a BOM and other line ends too', async (path, line) => {
   expect((await read(CONTROLS)).lineOf(path)).toBe(line);
+  expect((await read(CONTROLS.replaceAll('\n', '\r'))).lineOf(path)).toBe(line);
   expect((await read(`\ufeff${CONTROLS.replaceAll('\n', '\r\n')}`)).lineOf(path)).toBe(line);
 });
 

@@ -40,7 +40,8 @@ function unquotedTemplate(document: Document): { offset: number; message: string
 /** Reads YAML, and so JSON too. Integers are bigints, so that none loses a digit. */
 export async function readDefinitions({ name, size = 0, chunks }: Input): Promise<DefinitionsFile> {
   if (size > LIMITS.requestBytes) throw new Error(`${name} is past the limit of ${LIMITS.requestBytes} bytes`);
-  const text = decode(await buffer(chunks as AsyncIterable<Buffer>), name);
+  // YAML counts a lone CR as a line break, and the parser does not.
+  const text = decode(await buffer(chunks as AsyncIterable<Buffer>), name).replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const document = parseDocument(text, { lineCounter, intAsBigInt: true, merge: true, prettyErrors: false });
