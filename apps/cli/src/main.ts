@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { registerApply } from './commands/apply';
 import { registerClaims } from './commands/claims';
+import { registerImport } from './commands/import';
 import { registerKeys } from './commands/keys';
 import { registerPublish } from './commands/publish';
 import { registerReport } from './commands/report';
@@ -20,6 +21,7 @@ const program = new Command('readback')
 
 registerApply(program);
 registerPublish(program);
+registerImport(program);
 registerClaims(program);
 registerTrail(program);
 registerReport(program);
