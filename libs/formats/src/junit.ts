@@ -52,10 +52,14 @@ function outcomeOf(test: Element): 'passed' | 'failed' | 'errors' | 'skipped' {
   return children(test, 'skipped').length > 0 || /^(notrun|disabled|skipped)$/.test(status) ? 'skipped' : 'passed';
 }
 
+/** A log in a comment or CDATA section may hold any markup. */
+const QUOTED_OR_DOCTYPE = /<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:\]\]>|$)|<\?.*?(?:\?>|$)|(<!DOCTYPE)/gs;
+const hasDoctype = (xml: string): boolean => [...xml.matchAll(QUOTED_OR_DOCTYPE)].some((found) => found[1]);
+
 function parse(xml: string): Element {
   const refuse = (cause: string) => new ReadbackError('invalid_request', `not a JUnit report: ${cause}`);
   // Unexpanded, an entity that stands for a <failure> would read as a pass.
-  if (/<!DOCTYPE/i.test(xml.slice(0, xml.search(/<testsuite/)))) throw refuse('it has a DOCTYPE, which is not allowed');
+  if (hasDoctype(xml)) throw refuse('it has a DOCTYPE, which is not allowed');
   const checked = XMLValidator.validate(xml);
   if (checked !== true) throw refuse(`line ${checked.err.line}: ${checked.err.msg}`);
   let document: Element;
