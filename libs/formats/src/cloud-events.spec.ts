@@ -1,11 +1,19 @@
 import { parseItem } from '@readback/contracts';
 import { cloudEventItems, structuredCloudEventItems } from './cloud-events';
 
-const ENVELOPE = { specversion: '1.0', id: 'é 1%', source: '/checkout', type: 'evidence', time: '2026-06-15T10:46:03Z' };
+const ENVELOPE = {
+  specversion: '1.0',
+  id: 'é 1%',
+  source: '/checkout',
+  type: 'evidence',
+  time: '2026-06-15T10:46:03Z',
+};
 const CLAIM = { summary: 'Paid.' };
 const bytes = (value) => Buffer.from(JSON.stringify(value));
-const structured = (event) => cloudEventItems({ 'Content-Type': 'application/cloudevents+json; charset=utf-8' }, bytes(event));
-const prefixed = (prefix, encode) => Object.fromEntries(Object.entries(ENVELOPE).map(([key, value]) => [prefix + key, encode(value)]));
+const structured = (event) =>
+  cloudEventItems({ 'Content-Type': 'application/cloudevents+json; charset=utf-8' }, bytes(event));
+const prefixed = (prefix, encode) =>
+  Object.fromEntries(Object.entries(ENVELOPE).map(([key, value]) => [prefix + key, encode(value)]));
 
 test('every mode of both bindings gives the same valid item', () => {
   const event = { ...ENVELOPE, data: CLAIM };
@@ -13,7 +21,9 @@ test('every mode of both bindings gives the same valid item', () => {
   expect(parseItem(structuredClone(items[0]))).toMatchObject({ ...CLAIM, event_ts: ENVELOPE.time });
   expect(structured({ ...ENVELOPE, data_base64: bytes(CLAIM).toString('base64') })).toEqual(items);
   expect(cloudEventItems({ 'content-type': 'application/cloudevents-batch+json' }, bytes([event]))).toEqual(items);
-  expect(cloudEventItems({ ...prefixed('ce-', encodeURI), 'content-type': 'application/json' }, bytes(CLAIM))).toEqual(items);
+  expect(cloudEventItems({ ...prefixed('ce-', encodeURI), 'content-type': 'application/json' }, bytes(CLAIM))).toEqual(
+    items,
+  );
   expect(cloudEventItems(prefixed('ce_', Buffer.from), bytes(CLAIM))).toEqual(items);
   expect(structuredCloudEventItems(event)).toEqual(items);
 });

@@ -15,7 +15,11 @@ test.each([
   ['no tests', '<testsuites tests="5"/>', false],
   ['only skipped tests', suite('<testcase name="a"><skipped/></testcase><testcase name="b" status="notrun"/>'), false],
   ['totals that admit to an error which no case shows', suite(PASS, 'errors="1"'), undefined],
-  ['markup in a log', suite('<testcase name="a"><system-out><![CDATA[<!DOCTYPE html><failure/>]]></system-out></testcase>'), true],
+  [
+    'markup in a log',
+    suite('<testcase name="a"><system-out><![CDATA[<!DOCTYPE html><failure/>]]></system-out></testcase>'),
+    true,
+  ],
 ])('%s', (_name, xml, ok) => expect(resultOf(xml).ok).toBe(ok));
 
 test('the reports of one test run are one result, in any order', () => {

@@ -7,7 +7,10 @@ import { TraceTranslator, translateTraces } from './traces';
 const TRACE = 'ab'.repeat(16);
 const id = (n) => String(n).padStart(16, '0');
 const pairs = (values) =>
-  Object.entries(values).map(([key, value]) => ({ key, value: typeof value === 'string' ? { stringValue: value } : value }));
+  Object.entries(values).map(([key, value]) => ({
+    key,
+    value: typeof value === 'string' ? { stringValue: value } : value,
+  }));
 const span = (n, attributes, more = {}) => ({
   traceId: TRACE,
   spanId: id(n),
@@ -22,11 +25,20 @@ const request = (...spans) => ({ resourceSpans: [{ scopeSpans: [{ spans }] }] })
 const itemsOf = (...spans) => translateTraces(request(...spans)).items;
 
 test.each([
-  ['gen_ai.operation.name', 'execute_tool', 'gen_ai.tool.name', 'gen_ai.tool.call.id', 'gen_ai.tool.call.arguments', 'gen_ai.tool.call.result'],
+  [
+    'gen_ai.operation.name',
+    'execute_tool',
+    'gen_ai.tool.name',
+    'gen_ai.tool.call.id',
+    'gen_ai.tool.call.arguments',
+    'gen_ai.tool.call.result',
+  ],
   ['openinference.span.kind', 'TOOL', 'tool.name', 'tool.id', 'input.value', 'output.value'],
   ['ai.operationId', 'ai.toolCall', 'ai.toolCall.name', 'ai.toolCall.id', 'ai.toolCall.args', 'ai.toolCall.result'],
 ])('a span with %s is an action and a result', (mark, kind, name, callId, input, output) => {
-  const items = itemsOf(span(1, { [mark]: kind, [name]: 'block', [callId]: 'c', [input]: '{"card":7}', [output]: 'done' }));
+  const items = itemsOf(
+    span(1, { [mark]: kind, [name]: 'block', [callId]: 'c', [input]: '{"card":7}', [output]: 'done' }),
+  );
   const call = { run: TRACE, call_id: `c#${id(1)}` };
   expect(items).toMatchObject([
     { ...call, type: 'action', name: 'block', arguments: { card: 7 }, event_ts: '2026-05-28T20:26:40.000000001Z' },
@@ -45,7 +57,10 @@ test.each([
 });
 
 test('assistant text is a turn that comes after the calls that ended before it', () => {
-  const parts = [{ type: 'reasoning', content: 'Hm.' }, { type: 'text', content: 'Blocked.' }];
+  const parts = [
+    { type: 'reasoning', content: 'Hm.' },
+    { type: 'text', content: 'Blocked.' },
+  ];
   const output = { 'gen_ai.output.messages': JSON.stringify([{ role: 'assistant', parts }]) };
   const [action, , turn] = itemsOf(tool(1), span(2, output, { endTimeUnixNano: '1780000002000000000' }));
   expect(turn).toMatchObject({ type: 'turn', role: 'assistant', text: 'Blocked.' });
@@ -99,7 +114,9 @@ describe('protobuf', () => {
       fc.record({ bytesValue: fc.uint8Array().map((bytes) => Buffer.from(bytes).toString('base64')) }),
       fc.record({ arrayValue: fc.record({ values: fc.array(tie('value'), { maxLength: 3 }) }) }),
       fc.record({
-        kvlistValue: fc.record({ values: fc.array(fc.record({ key: fc.string(), value: tie('value') }), { maxLength: 3 }) }),
+        kvlistValue: fc.record({
+          values: fc.array(fc.record({ key: fc.string(), value: tie('value') }), { maxLength: 3 }),
+        }),
       }),
     ),
   }));

@@ -12,7 +12,7 @@ function callSteps(item: JsonObject): Step[] {
     ? call(call_id ?? id, typeOf(item).replace(/_call$/, ''), rest.action ?? rest, item)
     : call(call_id ?? id, name, rest.arguments ?? rest.input, item);
   // With a `call_id` the caller runs the tool, and `status` says only that the model finished asking.
-  if (call_id) return [made];
+  if (call_id) return [made.kind === 'call' ? { ...made, alongside: true } : made];
   const ok = error || status === 'failed' ? false : status === 'completed' || undefined;
   const answer = error ?? output ?? outputs ?? results ?? single ?? undefined;
   return ok === undefined && answer === undefined ? [made] : [made, result(id, answer, ok)];

@@ -14,7 +14,9 @@ const answers = (id, content) => ({ role: 'tool', tool_call_id: id, content });
 const outline = ({ items }) =>
   items.map((item) => {
     if (item.type === 'turn') return [item.turn, item.role, item.text];
-    return item.type === 'action' ? [item.turn, item.call_id, item.name, item.arguments] : [item.call_id, item.ok, item.output];
+    return item.type === 'action'
+      ? [item.turn, item.call_id, item.name, item.arguments]
+      : [item.call_id, item.ok, item.output];
   });
 
 describe('OpenAI chat', () => {
@@ -74,7 +76,8 @@ describe('OpenAI chat', () => {
 
   test('a time dates every event in place of undated', () => {
     const { items, end } = translate([asks('Hi', ['a', 'f']), answers('a', '1')], { at: '2026-01-01T00:00:00Z' });
-    for (const item of [...items, end]) expect([item.event_ts, item.undated]).toEqual(['2026-01-01T00:00:00Z', undefined]);
+    for (const item of [...items, end])
+      expect([item.event_ts, item.undated]).toEqual(['2026-01-01T00:00:00Z', undefined]);
   });
 });
 
@@ -82,7 +85,10 @@ describe('the run', () => {
   const chat = [says('user', 'Hi'), asks(null, ['a', 'f', '{"x":1,"y":2}'])];
 
   test('is the same however the conversation is held or spelt', () => {
-    const respelt = [{ content: [{ type: 'text', text: 'Hi' }], role: 'user' }, asks('', ['a', 'f', '{ "y": 2, "x": 1 }'])];
+    const respelt = [
+      { content: [{ type: 'text', text: 'Hi' }], role: 'user' },
+      asks('', ['a', 'f', '{ "y": 2, "x": 1 }']),
+    ];
     for (const same of [{ messages: chat, model: 'm' }, { traj: chat }, respelt]) {
       expect(translate(same)).toEqual(translate(chat));
     }
@@ -91,7 +97,9 @@ describe('the run', () => {
   test('differs with a label, the agent, the time or an attachment', () => {
     const withImage = (url) => [says('user', [{ type: 'image_url', image_url: { url } }]), ...chat];
     const runs = [
-      ...[chat, { trial: 0, traj: chat }, { trial: 1, traj: chat }, withImage('a'), withImage('b')].map((v) => translate(v)),
+      ...[chat, { trial: 0, traj: chat }, { trial: 1, traj: chat }, withImage('a'), withImage('b')].map((v) =>
+        translate(v),
+      ),
       translate(chat, { agent: 'bot' }),
       translate(chat, { at: '2026-01-01T00:00:00Z' }),
     ];

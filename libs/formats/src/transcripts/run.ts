@@ -40,7 +40,9 @@ export function translateConversation(conversation: Conversation, options: RunOp
   const { messages, preamble, labels } = conversation;
   const { agent, at } = options;
   // All that shapes an event is in the hash, or one run could hold two versions of a call.
-  const digest = sha256(canonical({ steps: [preamble, ...messages].flat(), labels, agent, at }));
+  const digest = sha256(
+    canonical({ steps: [...(preamble.length > 0 ? [preamble] : []), ...messages], labels, agent, at }),
+  );
   const run = options.run ?? runName(labels, digest);
   const common = { run, agent, ...(at ? { event_ts: at } : { undated: true }) };
   const out: TranslatedRun = { run, digest, items: [], unused: [], skipped: [] };
@@ -82,7 +84,10 @@ export function translateConversation(conversation: Conversation, options: RunOp
     }
   };
   for (const step of preamble) take(step, 'system prompt');
-  messages.forEach((steps, index) => steps.forEach((step) => take(step, `message ${index + 1}`)));
+  for (const [index, steps] of messages.entries()) {
+    calling &&= steps[0]?.kind === 'call' && steps[0].alongside === true;
+    for (const step of steps) take(step, `message ${index + 1}`);
+  }
 
   if (out.items[0]) out.items[0].metadata = { ...labels, conversation_sha256: digest };
   if (conversation.whole && out.unused.length === 0) out.end = { type: 'run_end', ...common };

@@ -7,7 +7,8 @@ type Value = NonNullable<Json>;
 /** One thing that happened in a conversation, in no vendor's terms. */
 export type Step =
   | { kind: 'text'; role: Speaker; text: string }
-  | { kind: 'call'; id?: string; name: string; arguments?: Value }
+  /** `alongside`: made together with a call that directly precedes it, though in another message. */
+  | { kind: 'call'; id?: string; name: string; arguments?: Value; alongside?: true }
   | { kind: 'result'; id?: string; ok?: boolean; output?: Value }
   | { kind: 'skipped'; what: string; value: Json }
   | { kind: 'unreadable'; reason: string; value: Json };
