@@ -36,7 +36,7 @@ export interface Source {
 /** Why the server would refuse an item. Known beforehand, so that a run which lacks a call is never ended. */
 function faultOf(item: ItemInput): string | undefined {
   try {
-    parseItem(item as Json);
+    parseItem(item);
   } catch (error) {
     return messageOf(error);
   }
@@ -116,7 +116,7 @@ export class Importer {
     this.named = { run, where };
   }
 
-  private *run(run: TranslatedRun, where: string): Generator<Source> {
+  private *run(run: TranslatedRun, where: string): Generator<Source, void> {
     const before = this.tally.unusedCount;
     yield* this.noted(run, where);
     const reason = 'a call may be missing from it, so no claim in it is accused of having none';
