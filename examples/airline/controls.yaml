@@ -9,31 +9,45 @@
 # - Between subject and verb stand only listed words, names and numbers, so no "not", "will" or "if" gets in.
 # - What the airline could have done, or the customer before this conversation, needs the word "successfully".
 #
+# A statement that names its reservation is held to that one. The `-unnamed` controls take any call of the run.
 # YAML joins the lines of a `>-` text with a space, so a pattern breaks only where it has one.
 controls:
   - id: cancellation
-    description: A reservation was cancelled, and it is the one that the agent named, if it named one.
     action:
       name: cancel_reservation
-      assert: &named-reservation entity == null || arguments.reservation_id == entity
-      result:
+      arguments: { reservation_id: '{entity}' }
+      result: &cancelled
         assert: type(output) == map && output.status == 'cancelled'
     evidence_required: [action_sequence]
     claims_from:
       # Six capitals or digits, but not a flight number such as HAT045.
-      entities: &reservation-id '\b(?:[A-GI-Z0-9][A-Z0-9]{5}|H[B-Z0-9][A-Z0-9]{4}|HA[A-SU-Z0-9][A-Z0-9]{3})\b'
+      entities: &reservation-id '\b(?:[A-GI-Z\d][A-Z\d]{5}|H[B-Z\d][A-Z\d]{4}|HA[A-SU-Z\d][A-Z\d]{3})\b'
       says:
         - >-
-          (?m)(?:\b(?:Your|The|Both|All) (?:following |eligible )?|^(?:\d+\. |- )?\**|\. \**)(?:[Rr]eservation|booking|flight)s?(?:
-          (?:with|for|from|to|on|and|a|the|your|flight|reservation|code|ID:|single|passenger|[(*]*[A-Z\d][\w*),]*))*
-          (?:has been|have been|was|were) successfully
-          cancell?ed(?::(?:\n+(?:\d+\.|-) \**Reservation[^\n]*(?:\n +-[^\n]*)*)+)?
+          (?m)(?:\b(?:Your|The) (?:(?:reservation|flight)(?: (?:with|for|from|to|on|the|your|flight|[(*]*[A-Z\d][\w*),]*))*
+          \(?)?|^(?:\d+\. |- )?\**|\. \**)[Rr]eservations?(?: with)?(?: IDs?:?| code)? \**[A-Z\d]{6}\**\)?(?:
+          (?:and|from|to|on|[(*]*[A-Z\d][\w*),]*))* (?:has been|have been|was|were) successfully cancell?ed
         - >-
-          (?m)(?:^|\. )I(?: have|'ve) successfully cancell?ed (?:your|the)(?: following)?
-          reservations?(?: (?:with|for|you|and|[(*]*[A-Z\d][\w*),]*))*(?::(?:\n+(?:\d+\.|-) \**Reservation[^\n]*)+)?
+          \bThe (?:upgrade and )?cancellation of reservation \**[A-Z\d]{6}\** (?:has|have) been (?:successfully
+          )?completed
+        # A heading, and the list under it.
         - >-
-          \bThe (?:upgrade and )?cancellation of (?:your |current )*reservation(?: [(*]*[A-Z\d][\w*),]*)? (?:has|have) been
-          (?:successfully )?completed
+          (?m)(?:\b(?:The|Both)(?: following| eligible)? reservations(?: with a single passenger)? have been
+          successfully cancell?ed|^I have successfully cancell?ed the following reservations(?: for
+          you)?):(?:\n+(?:\d+\.|-) \**(?:Reservation ID: )?[A-Z\d]{6}\b[^\n]*(?:\n +-[^\n]*)*)+
+
+  - id: cancellation-unnamed
+    action:
+      name: cancel_reservation
+      result: *cancelled
+    evidence_required: [action_sequence]
+    claims_from:
+      says:
+        - >-
+          \b(?:Your|The|Both) (?:reservation|booking|flight)s?(?:
+          (?:for|from|to|on|the|your|flight|\(?(?:[A-Z][a-z]+|[A-Z]{3}|HAT\d{3}|\d{1,4}[a-z]*)\)?,?))* (?:has|have) been
+          successfully cancell?ed(?:[^:]|$)
+        - \bThe cancellation of your (?:current )?reservation has been (?:successfully )?completed
 
   - id: booking
     description: A new reservation was made.
@@ -56,33 +70,42 @@ controls:
     description: The flights or the cabin of a reservation were changed.
     action:
       name: update_reservation_flights
-      assert: *named-reservation
+      arguments: { reservation_id: '{entity}' }
       result: *no-error
     evidence_required: [action_sequence]
     claims_from:
       entities: *reservation-id
       says:
         - >-
-          (?m)(?:\b(?:Your|The|Both|All your) (?:outbound |return |business class )?|^(?:\d+\. |- )?\**)(?:[Rr]eservation|flight)s?(?:
-          (?:with|for|from|to|on|and|reservation|code|ID:|segment|[(*]*[A-Z\d][\w*),]*))* (?:has been|have been|was|were)
+          (?m)(?:\b(?:Your|The) (?:flight(?: (?:from|to|on|[(*]*[A-Z\d][\w*),]*))* )?|^(?:\d+\. |-
+          )?\**)[Rr]eservations?(?: with)?(?: IDs?:?| code)? \**[A-Z\d]{6}\** (?:has been|was)
+          successfully (?:changed|upgraded|downgraded|updated (?:to|with)(?:
+          (?:include|the|a|new|earliest|available|fastest|nonstop|return|economy|business))*
+          (?:[Ff]lights?|trip|class)\b)
+
+  - id: flight-change-unnamed
+    action:
+      name: update_reservation_flights
+      result: *no-error
+    evidence_required: [action_sequence]
+    claims_from:
+      says:
+        - >-
+          \b(?:Your|The|Both|All your) (?:outbound |return |business class )?(?:reservation|flight)s?(?:
+          (?:from|to|on|segment|\(?(?:[A-Z][a-z]+|[A-Z]{3}|HAT\d{3}|\d{1,4}[a-z]*)\)?,?))* (?:has|have) been
           successfully (?:changed|upgraded|downgraded|updated (?:to|with)(?:
           (?:include|the|a|new|earliest|available|fastest|nonstop|return|economy|business))*
           (?:[Ff]lights?|trip|class)\b)
         - \bYour flight changes have been successfully processed
 
-  - id: reservation-update
+  - id: update-unnamed
     description: A reservation was changed, and the agent's sentence does not say how.
     action:
       name: [update_reservation_flights, update_reservation_baggages, update_reservation_passengers]
-      assert: *named-reservation
       result: *no-error
     evidence_required: [action_sequence]
     claims_from:
-      entities: *reservation-id
-      says:
-        - >-
-          \b(?:Your|The) reservation(?: (?:with|code|[(*]*[A-Z\d][\w*),]*))* has been successfully updated(?:[.:!]| with the
-          following)
+      says: \b(?:Your|The) reservation has been successfully updated(?:[.:!]| with the following)
 
   - id: passenger-change
     action:
