@@ -81,9 +81,11 @@ export const PLATFORM_EVENTS = {
 export type PlatformEventType = keyof typeof PLATFORM_EVENTS;
 export type PlatformEvent<T extends PlatformEventType = PlatformEventType> = z.output<(typeof PLATFORM_EVENTS)[T]>;
 
-export type LedgerEvent = Item | PlatformEvent;
+/** A provider's webhook may say neither that it succeeded nor that it failed. */
+type Ack = Omit<Item<'ack'>, 'ok'> & { ok?: boolean };
+export type LedgerEvent = Exclude<Item, { type: 'ack' }> | Ack | PlatformEvent;
 export type EventType = LedgerEvent['type'];
-export type EventOf<T extends EventType> = Extract<LedgerEvent, { type: T }>;
+export type EventOf<T extends EventType> = { [E in LedgerEvent as E['type']]: E }[T];
 
 export const EVENT_TYPES = [...Object.keys(ITEMS), ...Object.keys(PLATFORM_EVENTS)] as EventType[];
 

@@ -79,3 +79,4 @@ export {
 } from './roles';
 export { durationMs, instantOf, isoTime, momentOf, timestampFault } from './time';
 export { refuse, validate } from './validate';
+export type { Demo, RunningServer, ServerOptions } from './server';

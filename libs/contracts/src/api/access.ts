@@ -28,7 +28,10 @@ export const accessRoutes = {
     summary: 'Create a key. Its secret is shown once',
     permission: 'administer',
     status: 201,
-    body: z.strictObject(holder),
+    body: z.strictObject({
+      ...holder,
+      name: name.refine((text) => !/\p{Cs}/u.test(text), 'must not contain half a surrogate pair'),
+    }),
     answer: z.object({ id: z.string(), key: z.string(), ...holder }),
   },
   listKeys: {

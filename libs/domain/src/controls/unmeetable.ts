@@ -1,0 +1,37 @@
+import type { ControlDefinition, EvidenceKind, Fault } from '@readback/contracts';
+
+const ACTION_KINDS: EvidenceKind[] = [
+  'action_argument',
+  'action_result',
+  'action_sequence',
+  'turn_attribution',
+  'approval_state',
+];
+
+/** What a control asks for that nothing could ever supply, so that its claims would stay uncertain for ever. */
+export function unmeetable(definition: ControlDefinition): Fault[] {
+  const { action, acknowledgement, approvers, verification, evidence_required, level, claims_from, selection } =
+    definition;
+  const faults: Fault[] = [];
+  const needs = (met: unknown, path: Fault['path'], what: string) =>
+    met || faults.push({ path, message: `needs ${what}` });
+  evidence_required.forEach((kind, at) => {
+    const path = ['evidence_required', at];
+    if (ACTION_KINDS.includes(kind)) needs(action, path, 'an action');
+    if (kind === 'acknowledgement') needs(acknowledgement, path, 'an acknowledgement');
+    if (kind === 'post_condition') needs(verification, path, 'a verification');
+  });
+  needs(selection !== 'entity' && selection !== 'provider_id', ['selection'], 'a name that no template has');
+  if (approvers) needs(action, ['approvers'], 'an action');
+  if (level === 'verified') needs(verification, ['level'], 'a verification');
+  if (level === 'confirmed') needs(action ?? verification, ['level'], 'an action');
+  if (claims_from?.entities) needs(claims_from.says, ['claims_from', 'entities'], 'says');
+  if (claims_from?.calls) {
+    needs(
+      action && (verification ?? acknowledgement),
+      ['claims_from', 'calls'],
+      'an action, and a verification or an acknowledgement',
+    );
+  }
+  return faults;
+}

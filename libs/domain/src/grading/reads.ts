@@ -1,0 +1,24 @@
+import { instantOf } from '@readback/contracts';
+import type { Recorded } from '../ledger/recorded';
+
+export type Verification = Recorded<'verification'>;
+
+export const readAt = ({ event }: Verification): number => instantOf(event.read_at);
+
+/** What the verifications of one check add up to. */
+export class Reads {
+  /** The latest match or mismatch. */
+  conclusive?: Verification;
+  inconclusive?: Verification;
+  firstMatch?: Verification;
+  expired = false;
+
+  add(read: Verification): void {
+    const { outcome, expired } = read.event;
+    const kind = outcome === 'inconclusive' ? outcome : 'conclusive';
+    const latest = this[kind];
+    if (!latest || readAt(read) >= readAt(latest)) this[kind] = read;
+    if (outcome === 'match' && (!this.firstMatch || readAt(read) < readAt(this.firstMatch))) this.firstMatch = read;
+    if (expired) this.expired = true;
+  }
+}

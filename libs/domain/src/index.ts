@@ -1,0 +1,26 @@
+export { type Expression, expression, ExpressionError } from './controls/cel';
+export { compileControl } from './controls/compile';
+export type { Control } from './controls/control';
+export type { Changes, CheckChange, GradeChange, Watch } from './fold/changes';
+export { Fold, FOLD_VERSION, RunCache } from './fold/fold';
+export { MemorySource } from './fold/memory-source';
+export { RUN_TYPES } from './fold/run';
+export type { FoldSource } from './fold/source';
+export type { DueCheck, Grade } from './grading/grade';
+export { obtain } from './grading/signal';
+export { posOf, type Subject } from './grading/subject';
+export { UnboundFinder } from './grading/unbound';
+export { type Draft, draftOf, type Objection, platformDraft, type Publisher } from './ledger/draft';
+export type { Lookups } from './ledger/earlier';
+export { happenedAt, is, isObserved, ownRun, type Recorded, runOf, type Stored } from './ledger/recorded';
+export { eventIdOf, ref, refsOf } from './ledger/refs';
+export {
+  EMPTY_HEAD,
+  type Fate,
+  type Head,
+  sequence,
+  type Sequenced,
+  SEQUENCING_VERSION,
+  type StreamRecord,
+} from './ledger/sequence';
+export { type Judgement, judgeState, type Reading } from './reading/judge-state';
