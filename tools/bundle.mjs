@@ -21,6 +21,7 @@ const decoratorMetadata = {
 
 // Optional peers that Nest, TypeORM and pg name and Readback never loads.
 const UNUSED_PEERS = [
+  '@fastify/multipart',
   '@fastify/view',
   '@grpc/*',
   '@nats-io/*',

@@ -8,6 +8,7 @@ import { registerImport } from './commands/import';
 import { registerKeys } from './commands/keys';
 import { registerPublish } from './commands/publish';
 import { registerReport } from './commands/report';
+import { registerServe } from './commands/serve';
 import { registerTrail } from './commands/trail';
 import { registerWorkspaces } from './commands/workspaces';
 import { EXIT } from './exit';
@@ -19,6 +20,7 @@ const program = new Command('readback')
   .showHelpAfterError('(add --help for usage)')
   .exitOverride();
 
+registerServe(program);
 registerApply(program);
 registerPublish(program);
 registerImport(program);

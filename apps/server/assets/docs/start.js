@@ -1,0 +1,1 @@
+globalThis.SwaggerUIBundle({ url: 'openapi.json', dom_id: '#reference', validatorUrl: null });

@@ -1,0 +1,4 @@
+// Decorators need this before any of them runs, and a bundler keeps that order only across a dynamic import.
+import 'reflect-metadata';
+
+export const server = () => import('./server');

@@ -1,0 +1,32 @@
+import { ReadbackError } from '@readback/contracts';
+import type { Draft, Fate } from '@readback/domain';
+
+export type Entered = Extract<Fate, { seq: number }>;
+
+/** The one way into a ledger. Drafts of one call, and calls made in turn, keep their order within a workspace. */
+export abstract class Stream {
+  /**
+   * Resolves with each draft's fate once all are in the ledger and in every view. Resolves with undefined if they are
+   * queued durably and not yet sequenced, which `eager` allows at once. After a rejection they may or may not arrive.
+   */
+  abstract append(workspace: string, drafts: Draft[], eager?: boolean): Promise<Fate[] | undefined>;
+
+  /** Raises a workspace's watermark to the present. */
+  abstract tick(workspace: string): Promise<void>;
+
+  /** Rejects if this process cannot do its part of moving events. */
+  abstract check(): Promise<void>;
+
+  /** `append` for a caller that needs the outcome. Throws the first objection, or `unavailable` if the ledger is behind. */
+  async enter(workspace: string, drafts: Draft[]): Promise<Entered[]> {
+    const fates = await this.append(workspace, drafts);
+    if (!fates) throw new ReadbackError('unavailable', 'the change is queued, but the ledger has not confirmed it yet');
+    return fates.map((fate) => {
+      if ('code' in fate) throw new ReadbackError(fate.code, fate.message);
+      return fate;
+    });
+  }
+}
+
+/** Roughly what drafts cost to write, in bytes. */
+export const weightOf = (drafts: Draft[]): number => drafts.reduce((sum, { text }) => sum + 400 + text.length, 1);

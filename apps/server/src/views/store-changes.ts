@@ -1,0 +1,85 @@
+import { type Changes, type GradeChange, happenedAt, type Subject, type Watch } from '@readback/domain';
+import { COPY_NULL, copyField, copyInto, type Transaction } from '@readback/platform';
+import { canonical, sha256 } from '@readback/proof';
+import { idKey, numbers, plain, repeating, runKey, textKey } from '../schema/keys';
+
+export const SEARCH_LANGUAGE = 'english';
+
+/** What the row of a derived claim keeps in place of a ledger entry. */
+export type DerivedClaim = Pick<Subject, 'publisher' | 'role' | 'event' | 'derivedFrom'>;
+
+async function insertClaims(transaction: Transaction, view: number, claims: Subject[]): Promise<void> {
+  const [ofRun, ofScope, ofAgent, ofControl] = [
+    repeating(runKey),
+    repeating(textKey),
+    repeating(textKey),
+    repeating(textKey),
+  ];
+  const rows = claims.map((claim) => {
+    const { pos, id, event, publisher, role, derivedFrom } = claim;
+    return {
+      p: pos,
+      h: happenedAt(claim),
+      k: idKey(id),
+      r: ofRun(event.run),
+      s: ofScope(event.scope_key),
+      a: ofAgent(event.agent),
+      c: ofControl(event.control),
+      i: id,
+      t: event.source_type,
+      d: derivedFrom && canonical({ publisher, role, event, derivedFrom } satisfies DerivedClaim),
+      w: plain(event.entity === undefined ? event.summary : `${event.summary} ${event.entity}`),
+    };
+  });
+  await transaction.query(
+    `insert into claims (view, pos, happened_at, id_key, run_key, scope_key, agent_key, control_key, id, source_type, derived, search)
+     select $1, p, h, k, r, s, a, c, decode(i, 'hex'), t, d, to_tsvector('${SEARCH_LANGUAGE}', w) from json_to_recordset($2)
+       as claim (p bigint, h float8, k bigint, r bigint, s bigint, a bigint, c bigint, i text, t text, d text, w text)`,
+    [view, JSON.stringify(rows)],
+  );
+}
+
+async function insertGrades(transaction: Transaction, view: number, grades: GradeChange[]): Promise<void> {
+  const start = grades[0]!.seq;
+  // Going backwards, each claim's next version is known, and what is left is its first in this batch.
+  const next = new Map<number, GradeChange>();
+  const rows = grades.toReversed().map((change) => {
+    const { subject, seq, recordedAt, grade, text } = change;
+    const until = next.get(subject.pos)?.seq ?? COPY_NULL;
+    next.set(subject.pos, change);
+    const entity = grade.entity === undefined ? COPY_NULL : textKey(grade.entity);
+    const findings = grade.findings.map(({ code }) => code).join();
+    return `${view}\t${subject.pos}\t${seq}\t${until}\t${recordedAt}\t${entity}\t${grade.status}\t${grade.level}\t{${findings}}\t${copyField(text)}\n`;
+  });
+  const older = [...next.values()].filter(({ subject }) => subject.seq < start);
+  if (older.length > 0) {
+    await transaction.query(
+      `update grades set until = closing.seq from (
+         select n.seq, g.ctid as row from unnest($2::bigint[], $3::bigint[]) n (pos, seq),
+         lateral (select ctid from grades where view = $1 and pos = n.pos order by seq desc limit 1) g
+       ) closing where grades.ctid = closing.row`,
+      [view, numbers(older.map(({ subject }) => subject.pos)), numbers(older.map(({ seq }) => seq))],
+    );
+  }
+  const target = 'grades (view, pos, seq, until, recorded_at, entity_key, status, level, findings, grade)';
+  await copyInto(transaction.client, target, rows.reverse().join('')).done;
+}
+
+async function insertWatches(transaction: Transaction, view: number, watches: Watch[]): Promise<void> {
+  const runs = watches.map(({ run }) => JSON.stringify(run));
+  await transaction.query(
+    'insert into watches (view, ref, run_hash, run) select $1, * from unnest($2::text[], $3::text[], $4::text[]) on conflict do nothing',
+    [view, watches.map(({ ref }) => ref), runs.map((run) => sha256(run).slice(0, 32)), runs],
+  );
+}
+
+/** Stores a fold's changes in a view, with a fixed number of statements. Due checks are the live view's alone. */
+export async function storeChanges(
+  transaction: Transaction,
+  view: number,
+  { claims, grades, watches }: Changes,
+): Promise<void> {
+  if (claims.length > 0) await insertClaims(transaction, view, claims);
+  if (grades.length > 0) await insertGrades(transaction, view, grades);
+  if (watches.length > 0) await insertWatches(transaction, view, watches);
+}
