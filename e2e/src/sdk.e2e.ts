@@ -1,0 +1,101 @@
+import { execFile } from 'node:child_process';
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { Readback } from '@readback/sdk';
+import { parse } from 'yaml';
+import { lossyProxy } from './testing/lossy-proxy';
+import { startServer } from './testing/server';
+
+const execute = promisify(execFile);
+let server, admin, observer;
+
+beforeAll(async () => {
+  server = await startServer();
+  admin = new Readback({ url: server.url, key: server.key });
+  await admin.apply(parse(readFileSync('examples/sdk/controls.yaml', 'utf8')));
+  observer = { url: server.url, key: (await admin.keys.create({ name: 'harness', role: 'observer' })).key };
+});
+afterAll(() => server?.stop());
+
+async function collect(iterator) {
+  const items = [];
+  for await (const item of iterator) items.push(item);
+  return items;
+}
+
+test('answers that are lost after delivery cause retries of the same bytes, and one entry', async () => {
+  const proxy = await lossyProxy(server.url, 2);
+  const recorded = await new Readback({ ...observer, url: proxy.url })
+    .claim({ run: 'lossy', summary: 'Said once.' })
+    .finally(proxy.close);
+
+  expect(proxy.bodies).toEqual(Array(3).fill(proxy.bodies[0]));
+  expect(recorded.duplicate).toBe(true);
+  expect((await admin.events.list({ run: 'lossy' })).items).toMatchObject([{ id: recorded.id, seq: recorded.seq }]);
+});
+
+test("the caller's key makes a later call a duplicate, or a conflict if the content differs", async () => {
+  const client = new Readback({ ...observer, onError() {} });
+  const first = await client.record({ summary: 'Keyed.', idempotency_key: 'k1' });
+  expect(await client.record({ summary: 'Keyed.', idempotency_key: 'k1' })).toMatchObject({
+    id: first.id,
+    duplicate: true,
+  });
+  await expect(client.record({ summary: 'Other.', idempotency_key: 'k1' })).rejects.toMatchObject({
+    code: 'idempotency_conflict',
+    retryable: false,
+  });
+});
+
+test('settled() waits for a call that is still running, and a bigint binds by its digits', async () => {
+  const run = new Readback(observer).run('slow');
+  const order = 12345678901234567891n;
+  let finish;
+  run.observe('refund_order', () => new Promise((resolve) => (finish = resolve)))({ order_id: order });
+  const claim = await run.claim({ summary: 'Refunded.', control: 'refund', entity: order });
+
+  expect(await claim.settled({ timeoutMs: 0 })).toMatchObject({ status: 'uncertain', settled: false });
+  const settled = claim.settled();
+  finish({ refunded: true });
+  expect(await settled).toMatchObject({ status: 'supported', level: 'confirmed', entity: '12345678901234567891' });
+  await run.end();
+  expect(await admin.runs.get('slow')).toMatchObject({ ended: true, counts: { supported: 1 } });
+});
+
+test('an iterator gives every recorded item once, in order', async () => {
+  const client = new Readback(observer);
+  const run = client.run('long');
+  const turns = Array.from({ length: 2_500 }, (_, turn) => turn);
+  for (const turn of turns) run.turn({ turn, role: 'user', text: 'Hello' });
+  await client.flush();
+  expect((await collect(client.events.all({ run: 'long' }))).map(({ event }) => event.turn)).toEqual(turns);
+});
+
+test('the packed SDK compiles and runs the example in a project that has only its dependencies', async () => {
+  const project = mkdtempSync(join(tmpdir(), 'readback-sdk-user-'));
+  const inProject = { cwd: project, env: { ...process.env, READBACK_URL: observer.url, READBACK_KEY: observer.key } };
+  try {
+    const sdk = join(project, 'node_modules/@readback/sdk');
+    const tarball = (await execute(process.execPath, ['tools/pack-sdk.mjs', project])).stdout.trim();
+    mkdirSync(sdk, { recursive: true });
+    await execute('tar', ['-xzf', tarball, '-C', sdk, '--strip-components=1']);
+    const { dependencies } = JSON.parse(readFileSync(join(sdk, 'package.json'), 'utf8'));
+    for (const name of [...Object.keys(dependencies), '@types/node']) {
+      mkdirSync(dirname(join(project, 'node_modules', name)), { recursive: true });
+      symlinkSync(resolve('node_modules', name), join(project, 'node_modules', name));
+    }
+    writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
+    copyFileSync('examples/sdk/refund.ts', join(project, 'refund.ts'));
+
+    const options = '--strict --module nodenext --target es2022 --lib es2023 --types node refund.ts'.split(' ');
+    await execute(process.execPath, [resolve('node_modules/typescript/bin/tsc'), ...options], inProject);
+    expect(await execute(process.execPath, ['refund.js'], inProject)).toEqual({
+      stdout: 'order_7: Your refund is done.\norder_13: held back (tool_error)\n',
+      stderr: '',
+    });
+  } finally {
+    rmSync(project, { recursive: true });
+  }
+});
