@@ -1,7 +1,14 @@
 import nx from '@nx/eslint-plugin';
 import tseslint from 'typescript-eslint';
 
-const TESTS = ['**/*.spec.ts', '**/*.e2e.ts', '**/*.data.ts', '**/*.cluster.ts', '**/testing/**'];
+const TESTS = [
+  '**/*.spec.ts',
+  '**/*.e2e.ts',
+  '**/*.data.ts',
+  '**/*.cluster.ts',
+  '**/*.browser-test.ts',
+  '**/testing/**',
+];
 const layer = (name, ...below) => ({
   sourceTag: `layer:${name}`,
   onlyDependOnLibsWithTags: below.map((tag) => `layer:${tag}`),

@@ -22,5 +22,7 @@ export default {
     project('data', ['data']),
     // Tests that need Kafka and S3.
     project('cluster', ['cluster']),
+    // Tests that drive Chromium.
+    project('browser', ['browser-test']),
   ],
 };

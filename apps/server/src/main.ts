@@ -2,3 +2,5 @@
 import 'reflect-metadata';
 
 export const server = () => import('./server');
+export const archive = () => import('./archive/commands');
+export const stream = () => import('./stream/commands');

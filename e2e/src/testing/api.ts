@@ -11,7 +11,11 @@ export class Api {
   async request(method: string, path: string, body?: unknown, headers = {}) {
     const response = await fetch(this.url + path, {
       method,
-      headers: { ...(this.key && { authorization: `Bearer ${this.key}` }), ...(body !== undefined && { 'content-type': 'application/json' }), ...headers },
+      headers: {
+        ...(this.key && { authorization: `Bearer ${this.key}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...headers,
+      },
       body: body === undefined || typeof body === 'string' || ArrayBuffer.isView(body) ? body : JSON.stringify(body),
     });
     const text = await response.text();

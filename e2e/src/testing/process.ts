@@ -6,11 +6,16 @@ export const BIN = resolve('dist/readback.js');
 
 /** The environment without any setting of Readback's, so that a test reaches only what it set up itself. */
 export const bareEnv = () =>
-  Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(READBACK_|DATABASE_URL|KAFKA_|S3_|AWS_)/.test(name)));
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(READBACK_|DATABASE_URL|KAFKA_|S3_|AWS_)/.test(name)),
+  );
 
 /** Runs `readback serve` on a free port, and resolves once its output matches `ready`. */
 export async function serve(args: string[], env: NodeJS.ProcessEnv = {}, ready = /listening on \S+\n/) {
-  const child = spawn(process.execPath, [BIN, 'serve', '--port', '0', ...args], { env: { ...bareEnv(), ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, [BIN, 'serve', '--port', '0', ...args], {
+    env: { ...bareEnv(), ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const exited = once(child, 'close').then(([code]) => code as number | null);
   let output = '';
   await new Promise<void>((started, failed) => {

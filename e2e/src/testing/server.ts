@@ -41,4 +41,8 @@ export async function startServer({ config = {}, env = {} }: ServerSetup = {}) {
 
 export type TestServer = Awaited<ReturnType<typeof startServer>>;
 
-const eventuallyPrinted = (running: { output(): string }) => eventually(() => running.output(), (text) => /admin\.key: \S+\n/.test(text));
+const eventuallyPrinted = (running: { output(): string }) =>
+  eventually(
+    () => running.output(),
+    (text) => /admin\.key: \S+\n/.test(text),
+  );

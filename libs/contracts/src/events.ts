@@ -54,7 +54,10 @@ export const PLATFORM_EVENTS = {
     attempts: z.int(),
     state: json.optional().describe('Only the fields that the check looked at.'),
     reason: z.string().optional().describe('Why it is a mismatch or inconclusive.'),
-    expired: z.literal(true).optional().describe('The claim grew too old to read.'),
+    expired: z
+      .literal(true)
+      .optional()
+      .describe('No later read will tell more: the claim grew too old, or the source is no text.'),
   }),
   verification_request: event('verification_request', { claim: hash }),
   artifact: event('artifact', {

@@ -80,3 +80,12 @@ export {
 export { durationMs, instantOf, isoTime, momentOf, timestampFault } from './time';
 export { refuse, validate } from './validate';
 export type { Demo, RunningServer, ServerOptions } from './server';
+export * from './api/artifacts';
+export * from './api/changes';
+export * from './api/questions';
+export * from './api/intake';
+export * from './api/log';
+export * from './api/replays';
+export * from './api/provenance';
+export * from './api/packets';
+export * from './api/overview';

@@ -13,7 +13,7 @@ export { UnboundFinder } from './grading/unbound';
 export { type Draft, draftOf, type Objection, platformDraft, type Publisher } from './ledger/draft';
 export type { Lookups } from './ledger/earlier';
 export { happenedAt, is, isObserved, ownRun, type Recorded, runOf, type Stored } from './ledger/recorded';
-export { eventIdOf, ref, refsOf } from './ledger/refs';
+export { eventIdOf, ref, refsOf, sourceRef } from './ledger/refs';
 export {
   EMPTY_HEAD,
   type Fate,

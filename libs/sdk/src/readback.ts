@@ -9,6 +9,13 @@ import type {
 } from '@readback/contracts';
 import { Keys, Workspaces } from './access';
 import type { Frozen } from './batch';
+import { Artifacts } from './artifacts';
+import { Changes } from './changes';
+import { Questions } from './questions';
+import { Log } from './log';
+import { Replays } from './replays';
+import { Provenance } from './provenance';
+import { Packets } from './packets';
 import { Claims } from './claims';
 import { Events } from './events';
 import type { ItemInput } from './item-input';
@@ -36,6 +43,13 @@ export class Readback extends Transport {
   readonly claims = new Claims(this);
   readonly events = new Events(this);
   readonly runs = new Runs(this);
+  readonly artifacts = new Artifacts(this);
+  readonly changes = new Changes(this);
+  readonly questions = new Questions(this);
+  readonly log = new Log(this);
+  readonly replays = new Replays(this);
+  readonly provenance = new Provenance(this);
+  readonly packets = new Packets(this);
   readonly keys = new Keys(this);
   readonly workspaces = new Workspaces(this);
   readonly #agent?: string;

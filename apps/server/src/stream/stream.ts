@@ -1,4 +1,5 @@
-import { ReadbackError } from '@readback/contracts';
+import { type JsonObject, ReadbackError } from '@readback/contracts';
+import type { Sql } from '@readback/platform';
 import type { Draft, Fate } from '@readback/domain';
 
 export type Entered = Extract<Fate, { seq: number }>;
@@ -16,6 +17,22 @@ export abstract class Stream {
 
   /** Rejects if this process cannot do its part of moving events. */
   abstract check(): Promise<void>;
+
+  /**
+   * Where the stream stood for a workspace's ledger as `sql` sees that ledger: read both in one snapshot. The archive
+   * keeps it, so that a restore can find the records that came after. Undefined if the stream keeps no records.
+   */
+  bookmark(_sql: Sql, _workspace: string): Promise<JsonObject | undefined> {
+    return Promise.resolve(undefined);
+  }
+
+  /**
+   * In a database whose ledgers were just restored, each up to its bookmark, projects every later record of the stream
+   * exactly once, those of workspaces without a bookmark included. False if the stream keeps no records.
+   */
+  catchUp(_bookmarks: Map<string, JsonObject | undefined>): Promise<boolean> {
+    return Promise.resolve(false);
+  }
 
   /** `append` for a caller that needs the outcome. Throws the first objection, or `unavailable` if the ledger is behind. */
   async enter(workspace: string, drafts: Draft[]): Promise<Entered[]> {

@@ -11,7 +11,7 @@ import type { Sheet } from './sheet';
 const nameOf = ({ artifact, event }: Citation) =>
   artifact === undefined ? `the event ${event}` : `the artifact ${artifact}`;
 
-/** The conclusive read of whether a source holds a text. Without one, the read falls due. */
+/** The final read of whether a source holds a text. Without one, the read falls due. */
 function readOf(sheet: Sheet, cite: Citation, source: Recorded, contains: string): Verification | undefined {
   const check: CitationCheck = {
     capability: 'citation',
@@ -19,10 +19,11 @@ function readOf(sheet: Sheet, cite: Citation, source: Recorded, contains: string
     contains,
   };
   const key = canonical(check);
-  const { conclusive, inconclusive } = sheet.exhibits.reads(key) ?? {};
+  const { conclusive, inconclusive, expired } = sheet.exhibits.reads(key) ?? {};
   if (conclusive) return conclusive;
   if (inconclusive) sheet.find('unverifiable', `${nameOf(cite)}: ${inconclusive.event.reason}`, [inconclusive]);
   else sheet.find('awaiting_verification', `${nameOf(cite)} has not been read yet`);
+  if (expired) return inconclusive;
   const dueAt = sheet.subject.recordedAt;
   sheet.due.set(key, { check, dueAt, notBefore: dueAt, conclusiveAt: dueAt, open: true });
   return undefined;

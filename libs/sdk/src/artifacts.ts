@@ -1,0 +1,5 @@
+import type { Transport } from './transport';
+
+export class Artifacts {
+  constructor(private readonly http: Transport) {}
+}

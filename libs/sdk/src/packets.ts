@@ -1,0 +1,5 @@
+import type { Transport } from './transport';
+
+export class Packets {
+  constructor(private readonly http: Transport) {}
+}

@@ -1,0 +1,5 @@
+import type { Transport } from './transport';
+
+export class Provenance {
+  constructor(private readonly http: Transport) {}
+}

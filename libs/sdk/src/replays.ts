@@ -1,0 +1,5 @@
+import type { Transport } from './transport';
+
+export class Replays {
+  constructor(private readonly http: Transport) {}
+}
