@@ -41,20 +41,20 @@ export class VerifyAgain {
     const [request] = await this.stream.enter(workspace, [draftOf(by, event)]);
     const ledger = new Ledger(this.database, before.ws);
     const [entry] = await collect(ledger.at([request!.seq]));
-    const read = async () => {
+    const isRead = async () => {
       const later = await collect(ledger.ofRuns([claim.run ?? ownRun(id)], Number.MAX_SAFE_INTEGER, request!.seq));
       const reads = later
         .filter((item) => is(item, 'verification'))
         .filter(({ event }) => event.claim === id && instantOf(event.read_at) >= entry!.recordedAt);
-      return (
-        new Set(reads.map(({ event }) => JSON.stringify(event.check))).size >= checks ||
-        !(await this.isDue(workspace, claim))
-      );
+      return new Set(reads.map(({ event }) => JSON.stringify(event.check))).size >= checks;
     };
-    return this.commits.until(workspace, waitMs, read, Boolean, signal);
+    // A read is recorded as its check stops being due, so this order of questions cannot miss it.
+    if (!(await this.isDue(workspace, claim)) && !(await isRead())) {
+      throw new ReadbackError('conflict', 'this claim is too old to read back: the state may rightly have moved on');
+    }
+    return this.commits.until(workspace, waitMs, isRead, Boolean, signal);
   }
 
-  /** Nothing is due for a claim that is too old to read. */
   private async isDue(workspace: string, { id, seq }: Claim): Promise<boolean> {
     const text = `select from checks where pos >= $2 and pos < $3 and workspace = $1 and strpos(task, $4) > 0 limit 1`;
     return (await this.database.query(text, [workspace, posOf(seq), posOf(seq + 1), id])).length > 0;

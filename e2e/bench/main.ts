@@ -1,0 +1,70 @@
+import Table from 'cli-table3';
+import { parseArgs } from 'node:util';
+import { startServer, type TestServer } from '../src/testing/server';
+import { CONTROL, generate } from './events';
+import { measureFloor } from './floor';
+import { gradedRate } from './load';
+import { type Bench, perSecond, type Row } from './scenario';
+import { SCENARIOS } from './scenarios';
+
+const { values: options } = parseArgs({
+  options: { quick: { type: 'boolean' }, events: { type: 'string' }, only: { type: 'string' } },
+});
+const events = 4 * Math.ceil(Number(options.events ?? (options.quick ? 20_000 : 100_000)) / 4);
+const names = options.only?.split(',').filter((name) => name !== 'http') ?? Object.keys(SCENARIOS);
+const unknown = names.find((name) => !Object.hasOwn(SCENARIOS, name));
+if (unknown) throw new Error(`--only: ${unknown} is none of http, ${Object.keys(SCENARIOS).join(', ')}`);
+
+function cellsOf({ work, measured, ratio, of, target }: Row): string[] {
+  if (ratio === undefined) return [work, measured, '', ''];
+  const [aim, met] = !target
+    ? ['', true]
+    : 'atLeast' in target
+      ? [`>= ${target.atLeast}`, ratio >= target.atLeast]
+      : [`<= ${target.atMost}`, ratio <= target.atMost];
+  return [work, measured, `${ratio.toFixed(2)} of ${of}`, met ? aim : `${aim}, missed`];
+}
+
+const server = await startServer();
+const table = new Table({
+  head: ['Work', 'Measured', 'Ratio', 'Target'],
+  style: { head: [], border: [], compact: true },
+});
+try {
+  let workspaces = 0;
+  const workspace = async (on: TestServer = server) => {
+    const admin = await on.admin.workspace(`bench-${workspaces++}`);
+    await admin.apply(CONTROL);
+    return admin;
+  };
+  const floor = await measureFloor(server.databaseUrl, generate(events));
+  // Warms the compiler up.
+  await gradedRate(await workspace(), generate(Math.min(events, 20_000)));
+  const loaded = await workspace();
+  const httpRate = await gradedRate(loaded, generate(events));
+  const hundreds = await gradedRate(await workspace(), generate(events), 100, 32);
+  const singleRate = await gradedRate(await workspace(), generate(4 * Math.ceil(events / 20)), 1, 64);
+  const http = (size: string, rate: number, atLeast: number): Row => ({
+    work: `HTTP, ${size} a request`,
+    measured: perSecond(rate),
+    ratio: rate / floor,
+    of: 'the floor',
+    target: { atLeast },
+  });
+  const rows = [
+    { work: 'The floor', measured: perSecond(floor) },
+    http('1,000', httpRate, 0.5),
+    http('100', hundreds, 0.5),
+    http('1', singleRate, 0.1),
+  ];
+  table.push(...rows.map(cellsOf));
+
+  const bench: Bench = { server, events, floor, httpRate, singleRate, loaded, workspace };
+  for (const name of names) {
+    console.error(`Measuring ${name}...`);
+    table.push(...(await SCENARIOS[name]!(bench)).map(cellsOf));
+  }
+} finally {
+  console.log(`${events.toLocaleString('en')} events a load\n${table.toString()}`);
+  await server.stop();
+}
