@@ -18,13 +18,15 @@ export interface ConnectionOptions {
 /** A route of the contracts, or only its method and path, which load no schema. */
 export type Endpoint<R extends RouteSpec> = R | Pick<R, 'method' | 'path'>;
 
+type RawBody = string | Uint8Array | Blob | AsyncIterable<Uint8Array>;
+
 export interface CallOptions<R extends RouteSpec = RouteSpec> {
   params?: Record<string, string>;
   query?: QueryInput<R>;
   /** Sent as JSON. */
   body?: BodyInput<R>;
-  /** Sent as it is, in place of `body`. A stream cannot be sent twice, so it is never retried. */
-  raw?: RequestInit['body'];
+  /** Sent as it is, in place of `body`. A stream is never retried; a function opens a new one for each attempt. */
+  raw?: RawBody | (() => RawBody);
   headers?: Record<string, string>;
   signal?: AbortSignal;
   /** Whether a POST that arrives twice does no harm. If not, it is retried only when it was turned away with 429. */
@@ -57,6 +59,15 @@ function reasonOf(error: unknown): string {
   const cause = (error as Error).cause ?? error;
   const { code } = cause as { code?: unknown };
   return typeof code === 'string' ? code : messageOf(cause);
+}
+
+const isStream = (body: unknown) => typeof body === 'object' && body !== null && Symbol.asyncIterator in body;
+
+/** Unless a redirect is an error and there is no window, fetch keeps a copy of all that it has streamed. */
+function sending(body: RawBody | undefined): RequestInit {
+  const streamed = { redirect: 'error', window: null, duplex: 'half' } as const;
+  const how = isStream(body) || body instanceof Blob ? streamed : ({ redirect: 'manual' } as const);
+  return { ...how, body: body as RequestInit['body'] };
 }
 
 /** Typed HTTP calls. A request's body is made once, and every retry sends the same bytes. */
@@ -114,15 +125,15 @@ export class Transport {
       ...(json && { 'content-type': 'application/json' }),
       ...options.headers,
     };
-    const request = { method, headers, body: raw ?? json, redirect: 'manual', duplex: 'half' } as const;
+    const request = () => ({ method, headers, signal, ...sending(typeof raw === 'function' ? raw() : (raw ?? json)) });
     const deadline = performance.now() + retryMs;
 
-    return pRetry(() => this.#attempt(url, { ...request, signal }, timeoutMs + heldMs, read), {
+    return pRetry(() => this.#attempt(url, request(), timeoutMs + heldMs, read), {
       ...BACK_OFF,
       signal,
       maxRetryTime: retryMs,
       shouldRetry: async ({ error }) => {
-        if (!(error instanceof RequestError) || !error.retryable || raw instanceof ReadableStream) return false;
+        if (!(error instanceof RequestError) || !error.retryable || isStream(raw)) return false;
         if (!repeatable && error.status !== 429) return false;
         if (this.#isAbsent(error) || performance.now() + (error.retryAfterMs ?? 0) > deadline) return false;
         await new Promise((resolve) => setTimeout(resolve, error.retryAfterMs ?? 0));

@@ -1,3 +1,5 @@
 import type { Feature } from '../feature';
+import { Artifacts } from './artifacts';
+import { ArtifactsController } from './artifacts.controller';
 
-export const artifactsFeature: Feature = {};
+export const artifactsFeature: Feature = { providers: [Artifacts], controllers: [ArtifactsController] };
