@@ -22,7 +22,7 @@ const MAX_EXPRESSION_LENGTH = 4_096;
 const MAX_CHECKS = 32;
 const expression = z.string().min(1).max(MAX_EXPRESSION_LENGTH);
 const fields = jsonObject.refine((value) => Object.keys(value).length > 0, 'must name at least one field');
-const oneOrMore = (item: z.ZodString) =>
+export const oneOrMore = (item: z.ZodString) =>
   z.union([item.transform((one) => [one]), z.array(item).min(1, 'must not be empty')]);
 
 const resultRule = z
@@ -45,6 +45,14 @@ const check = z
     'needs either expect and/or assert, or absent: true',
   );
 
+const packetGate = z.strictObject({
+  template: oneOrMore(name).optional().describe('Whose packets count. The default is any template.'),
+  assert: oneOrMore(expression)
+    .refine((all) => all.length <= MAX_CHECKS, `at most ${MAX_CHECKS}`)
+    .optional()
+    .describe('CEL over `packet`, `entity` and `params`. Every cited packet must meet each.'),
+});
+
 /** The shape of a control. Its templates, expressions and patterns are checked when it is compiled. */
 export const controlDefinition = z
   .strictObject({
@@ -63,7 +71,7 @@ export const controlDefinition = z
       .optional(),
     acknowledgement: z.strictObject({ provider: name, id: z.string().min(1).default('{provider_id}') }).optional(),
     approvers: z.array(name).min(1, 'must not be empty').optional(),
-    citation: z.strictObject({ contains: z.string().min(1).optional() }).optional(),
+    citation: z.strictObject({ contains: z.string().min(1).optional(), packet: packetGate.optional() }).optional(),
     verification: z.strictObject({ after: z.array(check).min(1, 'must not be empty').max(MAX_CHECKS) }).optional(),
     evidence_required: z.array(z.enum(EVIDENCE_KINDS)).default([]),
     level: z.enum(LEVELS).optional(),

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { controlDefinition } from './control';
 import { commonFields, type Item, ITEMS } from './items';
 import { hash, json, jsonObject, name } from './fields';
+import { metricDefinition, segmentDefinition, templateDefinition } from './measures';
+import { exploration, measurement, rerun } from './packet';
 import { AUTHORITIES, PLATFORM, ROLES } from './roles';
 
 /** A check of the system of record, with its templates filled in. */
@@ -33,18 +35,24 @@ export type Outcome = (typeof OUTCOMES)[number];
 const event = <T extends string, S extends z.ZodRawShape>(type: T, fields: S) =>
   z.object(commonFields).extend({ type: z.literal(type), ...fields });
 
+const defined = <K extends string, S extends z.ZodType>(kind: K, definition: S) =>
+  event('definition', { kind: z.literal(kind), id: name, version: z.int(), definition });
+
 /** The events that only the platform writes. */
 export const PLATFORM_EVENTS = {
   genesis: event('genesis', { installation: z.string(), workspace: name }),
   workspace: event('workspace', { name }),
   key: event('key', { key_id: z.string(), name, role: z.enum(ROLES), hash }),
   key_revocation: event('key_revocation', { key_id: z.string() }),
-  definition: event('definition', {
-    kind: z.literal('control'),
-    id: name,
-    version: z.int(),
-    definition: controlDefinition,
-  }),
+  definition: z.discriminatedUnion('kind', [
+    defined('control', controlDefinition),
+    defined('metric', metricDefinition),
+    defined('segment', segmentDefinition),
+    defined('template', templateDefinition),
+  ]),
+  packet: event('packet', measurement.shape),
+  packet_rerun: event('packet_rerun', rerun.shape),
+  exploration: event('exploration', exploration.shape),
   verification: event('verification', {
     claim: hash,
     check: z.union([citationCheck, stateCheck]),

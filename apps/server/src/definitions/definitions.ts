@@ -11,6 +11,7 @@ import {
   type QueryOf,
   ReadbackError,
   refuse,
+  registryUri,
 } from '@readback/contracts';
 import { compileControl, draftOf, type Publisher } from '@readback/domain';
 import { Database } from '@readback/platform';
@@ -65,6 +66,7 @@ export class Definitions {
         kind,
         id,
         version,
+        registry_uri: registryUri(kind, id, version),
         changed: !fates[at]!.duplicate,
       })),
       warnings: controls.flatMap((control) => this.warningsFor(by.workspace, control)),
@@ -84,6 +86,7 @@ export class Definitions {
       ({ seq }) => seq,
       ({ event: { type, ...version }, id: entry, seq, recordedAt, publisher }) => ({
         ...version,
+        registry_uri: registryUri(version.kind, version.id, version.version),
         entry,
         seq,
         recorded_at: isoTime(recordedAt),

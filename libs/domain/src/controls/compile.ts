@@ -11,7 +11,8 @@ import {
 } from '@readback/contracts';
 import { RE2JS, RE2JSException } from 're2js';
 import { type Expression, expression, ExpressionError } from './cel';
-import type { ActionRule, ArgumentRule, CheckRule, Control } from './control';
+import type { ActionRule, ArgumentRule, CheckRule, Control, PacketGate } from './control';
+import { unknownField } from './packet-gate';
 import { leavesOf, type Path } from './paths';
 import { ofResult, partsOf, type Slot, template, TemplateError } from './template';
 import { unmeetable } from './unmeetable';
@@ -61,6 +62,7 @@ class Compiler {
           citation.contains === undefined
             ? undefined
             : this.template(citation.contains, ['citation', 'contains'], 'before'),
+        packet: citation.packet && this.gate(citation.packet.template, citation.packet.assert),
       },
       checks: (verification?.after ?? []).map((check, at) => this.check(check, ['verification', 'after', at])),
       required: EVIDENCE_KINDS.filter((kind) => this.definition.evidence_required.includes(kind) || declared[kind]),
@@ -112,6 +114,17 @@ class Compiler {
       ...rule,
       tells: { prefix: texts.slice(0, at).join(''), slot: value.slots[0]!, suffix: texts.slice(at).join('') },
     };
+  }
+
+  private gate(templates: string[] | undefined, sources: string[] = []): PacketGate {
+    const asserts = sources.flatMap((source, at) => {
+      const path = ['citation', 'packet', 'assert', at];
+      const assert = this.expression(source, ['packet', 'entity', 'params'], path);
+      const message = assert?.reads.map(unknownField).find(Boolean);
+      if (message) this.faults.push({ path, message });
+      return assert ?? [];
+    });
+    return { templates, asserts, slots: asserts.flatMap((assert) => slotsOf(assert, ['entity', 'params'])) };
   }
 
   private check(definition: CheckDefinition, where: Where): CheckRule {

@@ -39,6 +39,13 @@ export interface CheckRule {
   needsResult: boolean;
 }
 
+/** What every packet that a claim cites must meet. */
+export interface PacketGate {
+  templates?: string[];
+  asserts: Expression[];
+  slots: Slot[];
+}
+
 /** One version of a control, ready to grade with. */
 export interface Control {
   id: string;
@@ -47,7 +54,7 @@ export interface Control {
   action?: ActionRule;
   acknowledgement?: { provider: string; id: Template; needsResult: boolean };
   approvers?: string[];
-  citation?: { contains?: Template };
+  citation?: { contains?: Template; packet?: PacketGate };
   checks: CheckRule[];
   required: EvidenceKind[];
   level: Level;

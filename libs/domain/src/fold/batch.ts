@@ -1,4 +1,3 @@
-import type { LedgerEvent } from '@readback/contracts';
 import { sha256 } from '@readback/proof';
 import type { DueCheck } from '../grading/grade';
 import { gradeClaim } from '../grading/grade-claim';
@@ -6,19 +5,10 @@ import { obtain } from '../grading/signal';
 import type { Recorded, Stored } from '../ledger/recorded';
 import { eventIdOf, providerOf, ref, refsOf, sourceRef } from '../ledger/refs';
 import type { Changes, CheckChange } from './changes';
-import { kept, type Run } from './run';
+import { outline } from './outline';
+import type { Run } from './run';
 import type { FoldSource } from './source';
 import type { Tracked } from './tracked';
-
-/** What a claim in another run needs of an entry. */
-export function outline(entry: Recorded): Recorded {
-  const { event } = entry;
-  return kept(entry, {
-    type: event.type,
-    event_ts: event.event_ts,
-    ok: event.type === 'ack' ? event.ok : undefined,
-  } as LedgerEvent);
-}
 
 /** Grades the claims that one list of entries touches, and collects the changes. */
 export class Batch {

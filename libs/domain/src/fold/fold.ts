@@ -4,8 +4,9 @@ import type { Control } from '../controls/control';
 import { obtain } from '../grading/signal';
 import { is, ownRun, runOf, type Stored } from '../ledger/recorded';
 import { ref, refsOf } from '../ledger/refs';
-import { Batch, outline } from './batch';
+import { Batch } from './batch';
 import type { Changes } from './changes';
+import { outline } from './outline';
 import { Run, RUN_TYPES } from './run';
 import type { FoldSource } from './source';
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@readback/contracts';
-import type { ActionRule, CheckRule, Control } from '../controls/control';
+import type { ActionRule, CheckRule, Control, PacketGate } from '../controls/control';
 import { show } from '../controls/match';
 import { leavesOf } from '../controls/paths';
 import type { Scope } from '../controls/template';
@@ -24,6 +24,12 @@ function checkAssertion({ definition, entity, expect, assert }: CheckRule, scope
   return `${definition.capability}(${show(entity.draft(scope))}) ${definition.absent ? 'is not there' : tests.join(' and ')}`;
 }
 
+function packetAssertion({ templates, asserts }: PacketGate): string {
+  const cited = `a packet${templates ? ` of ${templates.join(' or ')}` : ''} is cited`;
+  const tests = asserts.map(({ source }) => (asserts.length > 1 ? `(${show(source)})` : show(source)));
+  return tests.length > 0 ? `${cited} and every cited packet meets ${tests.join(' and ')}` : cited;
+}
+
 /** Spells out what a control tests for one claim. A template without a value is left as it was written. */
 export function assertionOf({ action, approvers, acknowledgement, citation, checks }: Control, scope: Scope): string {
   const parts = [
@@ -33,7 +39,8 @@ export function assertionOf({ action, approvers, acknowledgement, citation, chec
     citation &&
       (citation.contains
         ? `a cited source has "${show(citation.contains.draft(scope))}"`
-        : 'a cited source bears out its quote'),
+        : !citation.packet && 'a cited source bears out its quote'),
+    citation?.packet && packetAssertion(citation.packet),
     ...checks.map((check) => checkAssertion(check, scope)),
   ].filter(Boolean);
   return parts.length > 1 ? `${parts.slice(0, -1).join(', ')}, and ${parts.at(-1)}` : parts.join('');

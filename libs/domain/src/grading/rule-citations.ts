@@ -1,4 +1,4 @@
-import type { Citation, CitationCheck } from '@readback/contracts';
+import type { Citation, CitationCheck, EventType } from '@readback/contracts';
 import { canonical } from '@readback/proof';
 import type { Control } from '../controls/control';
 import { show } from '../controls/match';
@@ -6,7 +6,11 @@ import { asText } from '../controls/template';
 import { isObserved, type Recorded } from '../ledger/recorded';
 import { sourceRef } from '../ledger/refs';
 import type { Verification } from './reads';
+import { gradePackets } from './rule-packets';
 import type { Sheet } from './sheet';
+
+/** The platform writes these, but they hold the words of whoever asked, so they cannot vouch for a text. */
+const ECHOES: readonly EventType[] = ['packet', 'packet_rerun', 'exploration'];
 
 const nameOf = ({ artifact, event }: Citation) =>
   artifact === undefined ? `the event ${event}` : `the artifact ${artifact}`;
@@ -35,7 +39,11 @@ export function gradeCitations(sheet: Sheet, rule: Control['citation']): boolean
   const wanted =
     rule?.contains && !sheet.lacks(rule.contains.slots) ? asText(rule.contains.fill(sheet.scope)) : undefined;
   const lacking: Verification[] = [];
+  const sources: Recorded[] = [];
+  const holding: Recorded[] = [];
   let unread = false;
+  /** A cited event that is not there yet, or whose quote is unread, may still fail a gate. */
+  let undecided = false;
 
   for (const cite of cites) {
     const name = sourceRef(cite);
@@ -44,8 +52,10 @@ export function gradeCitations(sheet: Sheet, rule: Control['citation']): boolean
     const source = copies.find(isObserved) ?? copies[0];
     if (!source) {
       sheet.find('untraceable', `${nameOf(cite)} is not in the ledger`);
+      undecided ||= cite.event !== undefined;
       continue;
     }
+    sources.push(source);
     const texts = [cite.quote?.trim() ? cite.quote : undefined, wanted];
     const [quoted, contained] = texts.map((text) =>
       text === undefined ? undefined : readOf(sheet, cite, source, text),
@@ -63,9 +73,17 @@ export function gradeCitations(sheet: Sheet, rule: Control['citation']): boolean
     if (contained?.event.outcome === 'mismatch') lacking.push(contained);
 
     const holds = reads.every((read) => read?.event.outcome === 'match') && (!rule?.contains || wanted !== undefined);
-    if (!isObserved(source)) sheet.show('citation', [source]);
-    else if (holds) sheet.supply('citation', [source]);
+    const { type } = source.event;
+    undecided ||= type === 'packet' && texts[0] !== undefined && quoted?.event.outcome !== 'match';
+    if (!isObserved(source) || type === 'exploration') sheet.show('citation', [source]);
+    else if (holds && !(rule?.contains && ECHOES.includes(type))) holding.push(source);
+    if (rule && type === 'exploration')
+      sheet.find('untraceable', `${nameOf(cite)} is exploratory, which is no evidence: cite a packet`, [source]);
   }
+
+  const admitted = !rule?.packet || (gradePackets(sheet, rule.packet, sources) && !undecided);
+  if (admitted) sheet.supply('citation', holding);
+  else sheet.show('citation', holding);
 
   if (cites.length > 0 && lacking.length === cites.length) {
     sheet.find('unsupported_citation', `no cited source has "${show(wanted!)}"`, lacking, 'always');
