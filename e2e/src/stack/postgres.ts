@@ -39,7 +39,7 @@ async function asContainer(site: Site, port: number): Promise<{ runner: Runner; 
     image: IMAGES.postgres,
     alias: 'postgres',
     ports: [port],
-    command: ['postgres', '-c', 'jit=off'],
+    command: ['postgres', '-c', 'jit=off', '-c', 'max_connections=300'],
     env: { POSTGRES_USER: 'readback', POSTGRES_PASSWORD: password, PGPORT: String(port) },
   });
   return { runner, url: `postgres://readback:${password}@${LOOPBACK}:${port}/readback` };

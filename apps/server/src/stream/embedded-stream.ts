@@ -1,27 +1,34 @@
-import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import type { Draft, Fate } from '@readback/domain';
-import { GroupCommit } from '@readback/platform';
+import { Database, GroupCommit } from '@readback/platform';
 import { Settings } from '../config/settings';
 import { Projector } from '../projector/projector';
-import { Stream, weightOf } from './stream';
-
-const MIB = 1024 * 1024;
+import { claimFeed, IN_PROCESS } from './feed';
+import { APPEND_LIMITS, Stream, weightOf } from './stream';
 
 /** The stream of a single process: concurrent appends share one transaction, and nothing is ever only queued. */
 @Injectable()
-export class EmbeddedStream extends Stream implements OnApplicationShutdown {
+export class EmbeddedStream extends Stream implements OnModuleInit, OnApplicationShutdown {
   private readonly commits: GroupCommit<Draft[], Fate[]>;
 
-  constructor(projector: Projector, { roles }: Settings) {
+  constructor(
+    private readonly database: Database,
+    projector: Projector,
+    { roles }: Settings,
+  ) {
     super();
-    if (!roles.has('projector'))
+    if (roles.size > 0 && !roles.has('projector'))
       throw new Error('without KAFKA_BROKERS the stream is inside the process, so --roles must include projector');
     const commit = (workspace: string, groups: Draft[][]) => {
       const time = Date.now();
       const records = groups.map((drafts, at) => ({ drafts, time, tick: at === groups.length - 1 }));
       return projector.transaction((project) => project(workspace, records));
     };
-    this.commits = new GroupCommit(commit, { group: 1.5 * MIB, queue: 64 * MIB });
+    this.commits = new GroupCommit(commit, APPEND_LIMITS);
+  }
+
+  onModuleInit(): Promise<void> {
+    return claimFeed(this.database, IN_PROCESS);
   }
 
   append(workspace: string, drafts: Draft[]): Promise<Fate[]> {

@@ -47,3 +47,6 @@ export abstract class Stream {
 
 /** Roughly what drafts cost to write, in bytes. */
 export const weightOf = (drafts: Draft[]): number => drafts.reduce((sum, { text }) => sum + 400 + text.length, 1);
+
+/** By that weight: how much is written at once, and how much may wait. */
+export const APPEND_LIMITS = { group: 1.5 * 2 ** 20, queue: 64 * 2 ** 20 };

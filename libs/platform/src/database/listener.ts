@@ -5,6 +5,8 @@ const CONNECT_TIMEOUT_MS = 5_000;
 
 /** Hears one NOTIFY channel, and reconnects by itself. */
 export class Listener {
+  /** Whether notifications reach it now. */
+  listening = false;
   private client?: pg.Client;
   private timer?: NodeJS.Timeout;
   private closed = false;
@@ -21,12 +23,13 @@ export class Listener {
     const client = new pg.Client({
       connectionString: this.url,
       keepAlive: true,
+      application_name: 'readback',
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     });
     this.client = client;
     const retry = () => {
       if (this.closed || this.client !== client) return;
-      this.client = undefined;
+      [this.client, this.listening] = [undefined, false];
       void client.end();
       this.timer = setTimeout(() => void this.start(), RECONNECT_MS);
     };
@@ -35,7 +38,10 @@ export class Listener {
     await client
       .connect()
       .then(() => client.query(`listen ${this.channel}`))
-      .then(this.onGap, retry);
+      .then(() => {
+        this.listening = this.client === client;
+        this.onGap();
+      }, retry);
   }
 
   async close(): Promise<void> {

@@ -20,6 +20,7 @@ const settings = (port: number) => ({
   listen_addresses: '127.0.0.1',
   port,
   unix_socket_directories: '',
+  max_connections: 300,
   fsync: 'on',
   synchronous_commit: 'on',
   shared_buffers: `${sharedBuffersMib()}MB`,

@@ -1,0 +1,2 @@
+/** The injection token of the KafkaClient. */
+export const KAFKA = Symbol('kafka');
