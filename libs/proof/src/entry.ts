@@ -27,5 +27,7 @@ export interface ProvenEntry extends Origin {
 export function isEntry(members: Partial<Record<keyof ProvenEntry, unknown>>): members is ProvenEntry {
   const { seq, id, recorded_at, workspace, publisher, role, event } = members;
   const texts = [id, recorded_at, workspace, publisher, role];
-  return Number.isSafeInteger(seq) && texts.every((text) => typeof text === 'string') && typeof event === 'object' && !!event;
+  return (
+    Number.isSafeInteger(seq) && texts.every((text) => typeof text === 'string') && typeof event === 'object' && !!event
+  );
 }

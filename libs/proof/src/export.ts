@@ -35,7 +35,10 @@ export class ExportVerifier {
     const { size } = this.checkpoint;
     if (size === 0) throw new ProofError('incomplete', 'the export is of an empty log');
     if (kept && kept.size > size)
-      throw new ProofError('incomplete', `the export ends at ${size} entries, and the kept checkpoint has ${kept.size}`);
+      throw new ProofError(
+        'incomplete',
+        `the export ends at ${size} entries, and the kept checkpoint has ${kept.size}`,
+      );
   }
 
   /** The next entry, and its event's canonical text. */

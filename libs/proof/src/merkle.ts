@@ -56,7 +56,8 @@ export function subtreesOf({ start, end }: Span): Omit<TreeNode, 'hash'>[] {
 }
 
 const isCount = (value: number) => Number.isSafeInteger(value) && value >= 0;
-const fits = (proof: string[], spans: Span[]) => proof.length === spans.length && proof.every((hash) => HASH.test(hash));
+const fits = (proof: string[], spans: Span[]) =>
+  proof.length === spans.length && proof.every((hash) => HASH.test(hash));
 
 /** Whether `proof` shows that the leaf with this hash is at `index` of the tree. */
 export function provesInclusion(hash: string, index: number, { size, root }: TreeHead, proof: string[]): boolean {

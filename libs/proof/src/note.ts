@@ -40,7 +40,8 @@ export class NoteVerifier {
       if (!signature) throw new ProofError('malformed', 'the checkpoint has a line that is no signature');
       return name === this.name && signature.startsWith(this.id) ? [hexToBytes(signature.slice(8))] : [];
     });
-    if (own.length === 0) throw new ProofError('bad_signature', `the checkpoint is not signed by this key of ${this.name}`);
+    if (own.length === 0)
+      throw new ProofError('bad_signature', `the checkpoint is not signed by this key of ${this.name}`);
     const holds = (signature: Uint8Array) =>
       signature.length === 64 && ed25519.verify(signature, utf8ToBytes(text), this.publicKey, { zip215: false });
     if (!own.every(holds)) throw new ProofError('bad_signature', 'the checkpoint was changed after it was signed');

@@ -22,7 +22,8 @@ function shaped(receipt: unknown): Receipt {
   if (typeof entry !== 'string' || typeof leaf !== 'string' || typeof checkpoint !== 'string')
     throw new ProofError('malformed', 'a receipt has entry, leaf, index, proof and checkpoint');
   const [added] = Object.keys(others);
-  if (added !== undefined) throw new ProofError('malformed', `no receipt has or proves a field "${added.slice(0, 50)}"`);
+  if (added !== undefined)
+    throw new ProofError('malformed', `no receipt has or proves a field "${added.slice(0, 50)}"`);
   return { entry, leaf, index, proof, checkpoint } as Receipt;
 }
 

@@ -22,10 +22,13 @@ test('RFC 6962: the root at each size', () => {
   expect(roots).toEqual(rootHexBySize);
 });
 
-test.each(json('rfc6962/inclusion.json'))('RFC 6962: $file', ({ leafIdx, treeSize, root, leafHash, proof, wantErr }) => {
-  const head = { size: treeSize, root: hex(root) };
-  expect(provesInclusion(hex(leafHash), leafIdx, head, (proof ?? []).map(hex))).toBe(!wantErr);
-});
+test.each(json('rfc6962/inclusion.json'))(
+  'RFC 6962: $file',
+  ({ leafIdx, treeSize, root, leafHash, proof, wantErr }) => {
+    const head = { size: treeSize, root: hex(root) };
+    expect(provesInclusion(hex(leafHash), leafIdx, head, (proof ?? []).map(hex))).toBe(!wantErr);
+  },
+);
 
 test.each(json('rfc6962/consistency.json'))('RFC 6962: $file', ({ size1, size2, root1, root2, proof, wantErr }) => {
   const [older, newer] = [

@@ -27,7 +27,9 @@ export class Log {
 
   /** A signed checkpoint of every entry so far. */
   async checkpoint(query: LogQuery = {}): Promise<string> {
-    return (await this.http.open<Routes['checkpoint']>({ method: 'GET', path: '/v1/log/checkpoint' }, { query })).text();
+    return (
+      await this.http.open<Routes['checkpoint']>({ method: 'GET', path: '/v1/log/checkpoint' }, { query })
+    ).text();
   }
 
   /** The proof that the log of size `to` extends that of size `from`. */

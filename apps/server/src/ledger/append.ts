@@ -20,12 +20,29 @@ export function copyEntries({ client }: Transaction, ws: number, entries: Stored
   return copyInto(client, ENTRIES, rows);
 }
 
+/** How many aliases the workspace has whose id is the SQL expression `ws`. */
+export const aliasCount = (ws: string): string =>
+  `coalesce((select number + 1 from aliases where ws = ${ws} order by number desc limit 1), 0)`;
+
+/** No entry records an alias, so each new one gets a number by which the archive finds it. Runs before its ref is stored. */
+async function numberAliases(transaction: Transaction, ws: number, aliases: Sequenced['aliases']): Promise<void> {
+  const distinct = [...new Map(aliases.map((alias) => [`${alias.id} ${alias.seq}`, alias])).values()];
+  await transaction.query(
+    `insert into aliases (ws, number, id, seq)
+     select $1, ${aliasCount('$1')} + row_number() over (order by a.place) - 1, decode(a.id, 'hex'), a.seq
+     from unnest($2::text[], $3::bigint[]) with ordinality a (id, seq, place)
+     where not exists (select from refs where ws = $1 and ref = $4 || a.id and seq = a.seq offset 0)`,
+    [ws, distinct.map(({ id }) => id), numbers(distinct.map(({ seq }) => seq)), ref.fate('')],
+  );
+}
+
 /** Stores what goes with new entries: their refs, the tree's nodes and the ledger's new end. */
 export async function extendLedger(
   transaction: Transaction,
   ws: number,
   { entries, aliases, nodes, head }: Omit<Sequenced, 'fates'>,
 ): Promise<void> {
+  if (aliases.length > 0) await numberAliases(transaction, ws, aliases);
   const refs = aliases.map(({ id, seq }) => ({ name: ref.fate(id), seq }));
   for (const entry of entries) for (const name of refsOf(entry)) refs.push({ name, seq: entry.seq });
   if (refs.length > 0) {

@@ -89,9 +89,7 @@ export interface AuditReport {
 
 /** A line of an audit's answer. The last line has `reports` or `error`. */
 export type AuditLine =
-  | { progress: { workspace: string; part: AuditPart; done: number } }
-  | { reports: AuditReport[] }
-  | { error: string };
+  { progress: { workspace: string; part: AuditPart; done: number } } | { reports: AuditReport[] } | { error: string };
 
 export interface RestoreReport {
   /** `sealed` entries came from the archive, and the rest from Kafka. */
