@@ -72,7 +72,7 @@ export class Claims {
   }
 
   /** Joins rows to their claims' events. Gives fewer than it was given rather than grow past a few megabytes. */
-  private async load({ ws }: Moment, rows: ClaimRow[]): Promise<Graded[]> {
+  async load({ ws }: Pick<Moment, 'ws'>, rows: ClaimRow[]): Promise<Graded[]> {
     if (rows.length === 0) return [];
     const text = `select ${ENTRY_COLUMNS} from unnest($2::bigint[]) s, ${entryAt('$1', 's')}`;
     const entries = await this.database.query<EntryRow>(text, [ws, numbers(rows.map(seqOf))]);
