@@ -1,7 +1,6 @@
 import { Readback } from '@readback/sdk';
-import { execFile } from 'node:child_process';
+import { runCommand } from './testing/command';
 import { eventually } from './testing/eventually';
-import { bareEnv, BIN } from './testing/process';
 import { startServer } from './testing/server';
 
 let server;
@@ -79,17 +78,11 @@ test('a time-out is recorded once, even if the server was killed before it fell 
     { id: closed.timeout.id, role: 'platform', event: { question: id } },
   ]);
   expect(await idsOf(reviewer, { status: 'timed_out' })).toEqual([id]);
-}, 120_000);
+});
 
 test('the SDK and the command ask and answer', async () => {
   const { agent, reviewer } = await people();
-  const command = ({ url, key }, ...args) =>
-    new Promise((resolve) => {
-      const env = { ...bareEnv(), READBACK_URL: url, READBACK_KEY: key };
-      execFile(process.execPath, [BIN, 'questions', ...args], { env }, (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, stdout, stderr }),
-      );
-    });
+  const command = (api, ...args) => runCommand(api, 'questions', ...args);
   const { questions } = new Readback({ url: agent.url, key: agent.key });
   const asked = await questions.ask({ question: 'Refund \x1b[2J order 7?', evidence, choices: ['yes', 'no'] });
   const closed = questions.closed(asked);

@@ -3,10 +3,15 @@ import { AskTool } from '../mcp/ask-tool';
 import { EvidenceTools } from '../mcp/evidence-tools';
 import { McpController } from '../mcp/mcp.controller';
 import { McpTools } from '../mcp/tools';
+import { Traces } from '../otlp/traces';
+import { TracesController } from '../otlp/traces.controller';
+import { WebhooksController } from '../webhooks/webhooks.controller';
+import { LargeValues } from './large-values';
+import { Resends } from './resends';
 
 /** The ways in besides `/v1/evidence`. */
 export const intakeFeature: Feature = {
   providers: [McpTools],
-  api: [EvidenceTools, AskTool],
-  controllers: [McpController],
+  api: [EvidenceTools, AskTool, Traces, LargeValues, Resends],
+  controllers: [McpController, TracesController, WebhooksController],
 };

@@ -19,7 +19,7 @@ export const intakeRoutes = {
     method: 'POST',
     path: '/v1/traces',
     summary: 'OTLP/HTTP traces, in protobuf or JSON. Tool spans become actions and results, and assistant text turns',
-    permission: 'publish',
+    permission: 'gather',
     body: jsonObject.describe('An ExportTraceServiceRequest.'),
     answer: z.object({
       partialSuccess: z.object({ rejectedSpans: z.string(), errorMessage: z.string() }).optional(),

@@ -36,13 +36,28 @@ interface Decoded {
   resourceSpans?: { scopeSpans?: { spans?: Partial<Record<(typeof ID_FIELDS)[number], string>>[] }[] }[];
 }
 
+/** An empty message takes two bytes to send and a hundred to hold. */
+const MAX_FIELDS = 8_000_000;
+
+function boundedReader(bytes: Uint8Array): protobuf.Reader {
+  const reader = protobuf.Reader.create(bytes);
+  const readTag = reader.tag.bind(reader);
+  let fields = 0;
+  reader.tag = () => {
+    if (++fields > MAX_FIELDS) throw new ReadbackError('too_large', `a request may have at most ${MAX_FIELDS} fields`);
+    return readTag();
+  };
+  return reader;
+}
+
 /** A protobuf `ExportTraceServiceRequest` in OTLP's JSON form. Throws a ReadbackError if it is malformed. */
 export function decodeTraceRequest(bytes: Uint8Array): JsonObject {
   const type = root.lookupType('Request');
   let request: Decoded;
   try {
-    request = type.toObject(type.decode(bytes), { longs: String, bytes: String, json: true });
+    request = type.toObject(type.decode(boundedReader(bytes)), { longs: String, bytes: String, json: true });
   } catch (cause) {
+    if (cause instanceof ReadbackError) throw cause;
     throw new ReadbackError('invalid_request', `not a protobuf OTLP trace request: ${messageOf(cause)}`, { cause });
   }
   // OTLP's JSON departs from protobuf's own in writing ids as hex.

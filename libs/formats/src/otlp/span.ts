@@ -86,6 +86,8 @@ function repeated(holder: Json, field: string): Json[] {
   throw new ReadbackError('invalid_request', `not an OTLP trace request: expected an object with a list "${field}"`);
 }
 
+const MAX_BAD_SPANS = 100_000;
+
 /** The spans of an `ExportTraceServiceRequest` in OTLP's JSON form. A bad span does not spoil the others. */
 export function readSpans(request: Json): { spans: Span[]; unused: Unused[] } {
   const spans: Span[] = [];
@@ -99,6 +101,10 @@ export function readSpans(request: Json): { spans: Span[]; unused: Unused[] } {
       } catch (error) {
         if (!(error instanceof RangeError)) throw error;
         unused.push({ where: `span ${spans.length + unused.length + 1}`, reason: error.message });
+        if (unused.length > MAX_BAD_SPANS) {
+          const message = `more than ${MAX_BAD_SPANS} spans are malformed; the last: ${error.message}`;
+          throw new ReadbackError('invalid_request', message);
+        }
       }
     }
   }

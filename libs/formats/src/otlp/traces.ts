@@ -1,4 +1,4 @@
-import type { ItemInput, Json } from '@readback/contracts';
+import { fitsIn, type ItemInput, type Json, LIMITS } from '@readback/contracts';
 import type { Translation } from '../translation';
 import { agentOf, assistantTexts, conversationOf, isToolSpan, toolCallOf } from './conventions';
 import { readSpans, type Span } from './span';
@@ -14,7 +14,7 @@ const when = (nanos: bigint) => (nanos > 0n ? { event_ts: rfc3339(nanos) } : { u
  * A span's items, in the run of its trace. They depend on no other span, since spans arrive in any order and grouping:
  * so a turn's number is the microsecond at which its span ended.
  */
-function spanItems(span: Span, agent = agentOf(span)): SpanItem[] {
+function spanItems(span: Span, agent: string | undefined): SpanItem[] {
   const { traceId, spanId, start } = span;
   const end = span.end || start;
   const turn = Number(end / 1_000n);
@@ -82,9 +82,16 @@ export class TraceTranslator {
         skipped.push('repeated span');
         continue;
       }
-      trace.spans.set(span.spanId, { parentId: span.parentId, run: conversationOf(span) });
+      const [run, agent] = [conversationOf(span), this.agent ?? agentOf(span)];
+      // Any number of spans can share these two, so a long one is refused before it is copied into their items.
+      if (![run, agent].every((name = '') => fitsIn(name, LIMITS.nameBytes))) {
+        const reason = `its conversation id and its agent must be at most ${LIMITS.nameBytes} bytes`;
+        unused.push({ where: `span ${span.spanId}`, reason });
+        continue;
+      }
+      trace.spans.set(span.spanId, { parentId: span.parentId, run });
       trace.rooted ||= span.parentId === undefined;
-      const items = spanItems(span, this.agent);
+      const items = spanItems(span, agent);
       if (items.length > 0) trace.waiting.push({ spanId: span.spanId, items });
       else skipped.push('span without a tool call or assistant text');
     }
@@ -113,7 +120,7 @@ export class TraceTranslator {
  * for each rejected span. Throws a ReadbackError if it is no such request.
  *
  * The same request again gives the same items. A span sent again without the parent that named its conversation keeps
- * its `idempotency_key`, so it is refused as `idempotency_conflict` and never counted twice.
+ * its `idempotency_key`, so it is never counted twice.
  */
 export function translateTraces(request: Json): Translation {
   const translator = new TraceTranslator();
