@@ -16,7 +16,8 @@ const types = join(stage, 'types');
 /** An import of a declaration file as Node resolves it: relative, and with an extension. */
 function specifierIn(file, specifier) {
   const library = /^@readback\/(\w+)$/.exec(specifier)?.[1];
-  if (library) return `./${relative(dirname(file), join(types, library, 'src/index.js')).replaceAll('\\', '/')}`;
+  const target = library ? `${library}/src/index.js` : specifier === '#sha256' && 'proof/src/sha256.browser.js';
+  if (target) return `./${relative(dirname(file), join(types, target)).replaceAll('\\', '/')}`;
   if (/(^|\/)\.\.?$/.test(specifier)) return `${specifier}/index.js`;
   return specifier.startsWith('.') ? `${specifier}.js` : specifier;
 }

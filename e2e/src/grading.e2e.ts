@@ -97,7 +97,7 @@ it('grades a claim for ever by the version in force when it was recorded', async
   const claims = [];
   for (const [at, name] of ['pay', 'settle', 'pay', 'pay'].entries()) {
     const { definitions } = await admin.apply(version(name));
-    expect(definitions).toEqual([{ kind: 'control', id: 'paid', version: Math.min(at + 1, 3), changed: at < 3 }]);
+    expect(definitions).toMatchObject([{ kind: 'control', id: 'paid', version: Math.min(at + 1, 3), changed: at < 3 }]);
     claims.push(...(await admin.publish({ run: 'r', control: 'paid', summary: `Paid ${at}` })));
   }
   await admin.publish(

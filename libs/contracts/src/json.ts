@@ -6,7 +6,8 @@ export interface JsonObject {
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-const MAY_HOLD_UNSAFE_INTEGER = /(?:^|[:,[\s])-?\d{16}/;
+// The digits come first, and are spelled out, so that the search can skip ahead.
+const MAY_HOLD_UNSAFE_INTEGER = new RegExp(`${'\\d'.repeat(16)}(?<=(?:^|[:,[\\s])-?\\d{16})`);
 const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g;
 
 /** `JSON.parse`, except that an integer which a double cannot hold becomes the string of its digits. */

@@ -1,18 +1,28 @@
 import ms from 'ms';
 
-const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d):(\d\d)(\.\d+)?([Zz]|[+-]\d\d:\d\d)?$/;
+const TIMESTAMP = /^(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d):([0-5]\d|60)(\.\d+)?([Zz]|[+-]\d\d:\d\d)$/;
 const DATE = /^\d{4}-\d\d-\d\d$/;
 export const DURATION = /^\d{1,9}(\.\d{1,3})?(ms|s|m|h|d)$/;
 const DAY_MS = 86_400_000;
 
+/** The last minute that was read, since neighbouring events share theirs. */
+let known = { minute: '', zone: '', start: NaN };
+
+function startOf(minute: string, zone: string): number {
+  const [date, time] = [minute.slice(0, 10), minute.slice(11)];
+  // Date.parse rolls 30 February over into March, and takes 24:00 for midnight.
+  if (new Date(date).getUTCDate() !== Number(date.slice(8)) || time.startsWith('24')) return NaN;
+  return Date.parse(`${date}T${time}:00${zone.toUpperCase()}`);
+}
+
 /** Milliseconds since 1970, fraction included, of an RFC 3339 time; NaN for anything else. */
 export function instantOf(timestamp: string): number {
-  const [, date, minute, second, fraction = '0', zone] = TIMESTAMP.exec(timestamp) ?? [];
-  if (!date || !zone || minute!.startsWith('24') || Number(second) > 60) return NaN;
-  // Date.parse rolls 30 February over into March.
-  const day = Number(date.slice(8));
-  if (day > 28 && new Date(date).getUTCDate() !== day) return NaN;
-  return Date.parse(`${date}T${minute}:00${zone.toUpperCase()}`) + Number(second) * 1000 + Number(fraction) * 1000;
+  const parts = TIMESTAMP.exec(timestamp);
+  if (!parts) return NaN;
+  const minute = parts[1]!;
+  const zone = parts[4]!;
+  if (minute !== known.minute || zone !== known.zone) known = { minute, zone, start: startOf(minute, zone) };
+  return known.start + Number(parts[2]) * 1000 + Number(parts[3] ?? 0) * 1000;
 }
 
 /** Why a text is no RFC 3339 time, if it is none. */

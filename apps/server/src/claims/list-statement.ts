@@ -76,9 +76,12 @@ export function listStatement(moment: Moment, query: ClaimQuery): [string, unkno
     `(select ${CLAIM_COLUMNS.replace('c.pos', `${lead}.pos`)} from ${from} where ${all(ofClaim, ofGrade, inForce)} order by ${lead}.pos ${direction} limit ${limit})`;
   if (!byGrade) return [page(`claims c, ${gradeAsOf(seq)}`), values];
 
-  const from = 'grades g, lateral (select * from claims where view = g.view and pos = g.pos order by pos limit 1) c';
-  const [current, replaced] = ['g.until is null', `g.until > ${seq}`].map((until) =>
-    page(from, `g.seq <= ${seq} and ${until}`),
-  );
+  const from = (grades: string) =>
+    `${grades} g, lateral (select * from claims where view = g.view and pos = g.pos order by pos limit 1) c`;
+  // Few grades have been replaced since the present, so those are found by when they were.
+  const isPresent = (query.as_of ?? query.as_of_seq) === undefined;
+  const closed = isPresent ? `(select * from grades where view = ${view} and until > ${seq} offset 0)` : 'grades';
+  const current = page(from('grades'), `g.seq <= ${seq} and g.until is null`);
+  const replaced = page(from(closed), `g.seq <= ${seq} and g.until > ${seq}`);
   return [`${current} union all ${replaced} order by pos ${direction} limit ${limit}`, values];
 }

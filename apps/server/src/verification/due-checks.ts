@@ -69,7 +69,8 @@ export async function storeChecks(
     `insert into checks (workspace, version, pos, key, capability, task, not_before, next_at)
      select $1, $3, pos, key, capability, task, at, at from json_to_recordset($2) given (pos bigint, key text, capability text, task text, at bigint)
      on conflict (pos, workspace, key) do update set task = excluded.task, version = excluded.version, not_before = excluded.not_before,
-       next_at = excluded.next_at, last_reason = case when checks.not_before = excluded.not_before then checks.last_reason end`,
+       next_at = excluded.next_at, last_reason = case when checks.not_before = excluded.not_before then checks.last_reason end,
+       leased_until = case when checks.not_before = excluded.not_before then checks.leased_until else 0 end`,
     [workspace, JSON.stringify(wanted), version],
   );
 }

@@ -2,7 +2,11 @@ import { logFailure } from '../operations/log';
 import type { Lease } from './due-checks';
 
 /** How many finished reads of one lane may be waiting for the ledger. */
-const MAX_UNRECORDED = 1_000;
+const MAX_UNRECORDED = 2_000;
+/** The most checks that are leased ahead of the free slots, while the system answers quickly. */
+const MAX_AHEAD = 512;
+/** A lease that has waited this long for a slot is given back. */
+const MAX_WAIT_MS = 1_000;
 /** Later times are left to the poll. */
 const MAX_TIMER_MS = 5_000;
 /** Checks that fall due this close together share a timer. */
@@ -11,6 +15,7 @@ const TIMER_STEP_MS = 10;
 export interface LaneWork {
   concurrency: number;
   lease(count: number): Promise<Lease[]>;
+  giveBack(leases: Lease[]): Promise<void>;
   /** Reads, and gives the step that records the read and tells when the check is next due. */
   read(lease: Lease): Promise<() => Promise<number | undefined>>;
 }
@@ -22,6 +27,10 @@ export class Lane {
   /** Some check may be due that has not been leased. */
   private wanted = false;
   private stopped = false;
+  private waiting: Lease[] = [];
+  private leasedAt = 0;
+  /** Reads finished since the last lease. */
+  private finished = 0;
   private readonly times = new Map<number, NodeJS.Timeout>();
   private readonly running = new Set<Promise<void>>();
 
@@ -46,30 +55,51 @@ export class Lane {
   async stop(): Promise<void> {
     this.stopped = true;
     this.times.forEach(clearTimeout);
-    while (this.running.size > 0) await Promise.all(this.running);
+    for (this.giveBack(); this.running.size > 0; this.giveBack()) await Promise.all(this.running);
   }
 
   private pump(): void {
+    if (this.stopped) return;
+    const age = performance.now() - this.leasedAt;
+    if (age > MAX_WAIT_MS) this.giveBack();
+    while (this.waiting.length > 0 && this.reading < this.work.concurrency) {
+      this.track('could not record a read', this.run(this.waiting.shift()!));
+    }
     const free = this.work.concurrency - this.reading;
-    if (this.stopped || this.leasing || !this.wanted || free === 0 || this.running.size > MAX_UNRECORDED) return;
+    if (this.leasing || !this.wanted || free === 0 || this.running.size > MAX_UNRECORDED) return;
+    // Leases ahead only what the pace so far would start in a fraction of the time that a lease may wait.
+    const ahead = Math.floor(
+      Math.min(MAX_AHEAD, 2 * this.finished, (this.finished * MAX_WAIT_MS) / 8 / Math.max(age, 1)),
+    );
+    this.track('could not lease due checks', this.lease(free + ahead));
+  }
+
+  private giveBack(): void {
+    if (this.waiting.length === 0) return;
+    this.track(
+      'could not give leases back',
+      this.work.giveBack(this.waiting.splice(0)).then(() => this.wake()),
+    );
+  }
+
+  private async lease(count: number): Promise<void> {
     [this.leasing, this.wanted] = [true, false];
-    this.track('could not lease due checks', async () => {
-      const leases = await this.work.lease(free).finally(() => (this.leasing = false));
-      this.wanted ||= leases.length === free;
-      for (const lease of leases) this.track('could not record a read', () => this.run(lease));
-    });
+    this.waiting = await this.work.lease(count).finally(() => (this.leasing = false));
+    [this.leasedAt, this.finished] = [performance.now(), 0];
+    this.wanted ||= this.waiting.length === count;
   }
 
   private async run(lease: Lease): Promise<void> {
     this.reading++;
     const record = await this.work.read(lease).finally(() => this.reading--);
+    this.finished++;
     this.pump();
     const nextAt = await record();
     if (nextAt !== undefined) this.wake(Math.ceil(nextAt / TIMER_STEP_MS) * TIMER_STEP_MS);
   }
 
-  private track(failure: string, task: () => Promise<void>): void {
-    const running = task()
+  private track(failure: string, task: Promise<void>): void {
+    const running = task
       .catch((error: unknown) => logFailure(failure, error))
       .finally(() => {
         this.running.delete(running);

@@ -22,6 +22,8 @@ const MAX_STATE_BYTES = 256 * 1024;
 type Finding = Judgement & { method?: string; expired?: true };
 type Outcome = Release & { draft?: Draft };
 
+const isConclusive = ({ draft, lastReason }: Outcome) => draft !== undefined && lastReason === null;
+
 /** Reads each due check and publishes what it found. */
 @Injectable()
 export class Verifier implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -71,9 +73,15 @@ export class Verifier implements OnApplicationBootstrap, BeforeApplicationShutdo
       return new Lane({
         concurrency,
         lease: (count) => this.checks.lease(workspace, name, count, timeout + LEASE_MARGIN_MS),
+        giveBack: (leases) =>
+          this.checks.release(
+            workspace,
+            leases.map((lease) => ({ lease, nextAt: Date.now(), lastReason: lease.lastReason })),
+          ),
         read: async (lease) => {
           const outcome = await this.read(lease);
-          return () => this.outcomes.submit(workspace, outcome).then(() => outcome.nextAt);
+          return () =>
+            this.outcomes.submit(workspace, outcome).then(() => (isConclusive(outcome) ? undefined : outcome.nextAt));
         },
       });
     });
@@ -124,8 +132,9 @@ export class Verifier implements OnApplicationBootstrap, BeforeApplicationShutdo
   private async record(workspace: string, outcomes: Outcome[]): Promise<void[]> {
     const drafts = outcomes.flatMap(({ draft }) => draft ?? []);
     const recorded = drafts.length === 0 || (await this.stream.append(workspace, drafts));
-    // A read that is only queued keeps its lease, so that it is not made again before the view has heard of it.
-    await this.checks.release(workspace, recorded ? outcomes : outcomes.filter(({ draft }) => !draft));
+    // The view itself ends the lease of a conclusive read. One that is only queued keeps its lease until then.
+    const open = outcomes.filter((outcome) => !outcome.draft || (recorded && !isConclusive(outcome)));
+    if (open.length > 0) await this.checks.release(workspace, open);
     return [];
   }
 }
