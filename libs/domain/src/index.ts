@@ -24,3 +24,7 @@ export {
   type StreamRecord,
 } from './ledger/sequence';
 export { type Judgement, judgeState, type Reading } from './reading/judge-state';
+export { toDot } from './provenance/dot';
+export { type Link, linksOf, witnessesOf } from './provenance/links';
+export { toProv } from './provenance/prov';
+export { type Direction, type Edge, type Leaving, type Terrain, walk } from './provenance/walk';

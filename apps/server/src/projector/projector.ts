@@ -9,7 +9,7 @@ import { announce } from '../views/commits';
 import { storeChanges } from '../views/store-changes';
 import { viewSource } from '../views/view-source';
 import type { Projection } from './projection';
-import { createWorkspace, lockWorkspace, type WorkspaceRow } from './workspace-row';
+import { createWorkspace, lockWorkspace, markFolded, type WorkspaceRow } from './workspace-row';
 
 const CACHED_FOLDS = 5_000;
 
@@ -101,6 +101,7 @@ export class Projector {
     const known = work.folds.get(view) ?? this.folds.get(view);
     this.folds.delete(view);
     const fold = known?.next === row.size ? known : await Fold.open(source, row.size, this.runs);
+    if (fold !== known) await markFolded(transaction, view);
     work.folds.set(view, fold);
 
     // PostgreSQL takes the entries while this process grades them.

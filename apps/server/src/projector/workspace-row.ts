@@ -23,3 +23,11 @@ export async function createWorkspace(transaction: Sql, name: string): Promise<W
   );
   return (await lockWorkspace(transaction, name))!;
 }
+
+/** A view is as old as the oldest code that folded into it, which in a rolling upgrade may come after a rebuild. */
+export async function markFolded(transaction: Sql, view: number): Promise<void> {
+  await transaction.query('update views set fold_version = $2 where id = $1 and fold_version > $2', [
+    view,
+    FOLD_VERSION,
+  ]);
+}

@@ -7,6 +7,8 @@ import { LIMITS } from '../limits';
 import { AUTHORITIES } from '../roles';
 import { asOfFields, completeness, integer, type RouteSpec } from './route';
 
+export { gistOf } from '../gist';
+
 /** How one node rests on another. Those up to `control` come from a claim's grade, the rest from what events say. */
 export const RELATIONS = [
   'action',
@@ -39,6 +41,7 @@ const node = z.object({
   run: name.optional(),
   status: z.enum(STATUSES).optional(),
   level: z.enum(LEVELS).optional(),
+  event: hash.optional().describe('Of an artifact: the event that recorded it.'),
   href: z.string().optional(),
 });
 export type GraphNode = z.output<typeof node>;
@@ -47,7 +50,7 @@ const edge = z.object({
   from: hash.describe('The dependent.'),
   to: hash.describe('The source that it rests on.'),
   relation: z.enum(RELATIONS),
-  seq: z.int().describe('The entry since which the edge has stood.'),
+  seq: z.int().describe('The entry with which the edge first stood.'),
 });
 export type GraphEdge = z.output<typeof edge>;
 

@@ -1,0 +1,48 @@
+import type { Database } from '@readback/platform';
+import { lockWorkspace } from '../projector/workspace-row';
+import { announce } from '../views/commits';
+import { discardView } from './discard';
+import { endJob, holdJob, type Job } from './job';
+import { adoptChecks } from './rebuilt-checks';
+import type { Refolding } from './refolding';
+
+/** Writers wait while a rebuild that is this near the ledger's end folds the rest. */
+const NEAR_ENTRIES = 2_000;
+/** The most that is folded while writers wait. It is more than one of their commits adds, so the gap narrows. */
+const LOCKED_ENTRIES = 25_000;
+
+/** Folds on under the workspace's row lock and, if that reaches the ledger's end, makes the view the live one. */
+function swap(database: Database, { workspace, view }: Job, refolding: Refolding): Promise<boolean> {
+  return database.transaction(async (transaction) => {
+    await holdJob(transaction, { view, size: refolding.size, compared: 0 });
+    const live = (await lockWorkspace(transaction, workspace))!;
+    await refolding.advanceIn(transaction, Math.min(live.size, refolding.size + LOCKED_ENTRIES));
+    if (refolding.size < live.size) return false;
+
+    await adoptChecks(transaction, workspace, view);
+    await transaction.query('update workspaces set view = $2 where id = $1', [live.ws, view]);
+    await transaction.query('update views set target = size where id = $1', [view]);
+    await discardView(transaction, live.view);
+    await endJob(transaction, view);
+    await announce(transaction, { workspace, capabilities: [], revoked: false });
+    return true;
+  });
+}
+
+/** Takes a rebuild toward the ledger's end while `goesOn`, and swaps it in if it gets there. True if it did. */
+export async function catchUp(
+  database: Database,
+  job: Job,
+  refolding: Refolding,
+  goesOn: () => boolean,
+): Promise<boolean> {
+  for (let end = job.total; ;) {
+    const gap = end - refolding.size;
+    await refolding.advance(end, goesOn);
+    end = (await database.query<{ size: number }>('select size from workspaces where id = $1', [job.ws]))[0]!.size;
+    const left = end - refolding.size;
+    // Writers that outrun the rebuild are held back, a stretch at a time.
+    if ((left <= NEAR_ENTRIES || left >= gap) && (await swap(database, job, refolding))) return true;
+    if (!goesOn()) return false;
+  }
+}
