@@ -10,12 +10,10 @@ import { parseConfig, readConfig } from './config/config-file';
 import { parseRoles, Settings } from './config/settings';
 import { featuresOf } from './features';
 import { createAdapter } from './http/adapter';
+import { draining } from './http/drain';
 import { log, nestLogger } from './operations/log';
 import { Metrics } from './operations/metrics';
 import { Closers, openStorage } from './storage';
-
-/** How long a stop waits for requests under way before it cuts their connections. */
-const DRAIN_MS = 15_000;
 
 export async function settingsOf({
   data,
@@ -45,14 +43,8 @@ async function start(options: ServerOptions, closers: Closers): Promise<RunningS
     bodyParser: false,
     abortOnError: false,
   });
-  closers.add(async () => {
-    const http = app.getHttpServer();
-    const timers = [
-      setInterval(() => http.closeIdleConnections(), 50),
-      setTimeout(() => http.closeAllConnections(), DRAIN_MS),
-    ];
-    await app.close().finally(() => timers.forEach(clearTimeout));
-  });
+  const drain = draining(app.getHttpServer());
+  closers.add(() => drain(() => app.close()));
   await app.init();
   const workspaces = app.get(Workspaces);
   const adminKey = settings.roles.has('api') ? await workspaces.openDefault() : undefined;
