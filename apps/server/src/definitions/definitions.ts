@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import {
   type AnswerOf,
   type BodyOf,
-  type ControlDefinition,
+  type DefinitionKind,
   type definitionRoutes,
-  type Fault,
   fitsIn,
   isoTime,
   LIMITS,
@@ -13,7 +12,7 @@ import {
   refuse,
   registryUri,
 } from '@readback/contracts';
-import { compileControl, draftOf, type Publisher } from '@readback/domain';
+import { draftOf, type Publisher, type Recorded, ref } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Settings } from '../config/settings';
 import { Ledger } from '../ledger/ledger';
@@ -21,25 +20,28 @@ import { collect } from '../ledger/rows';
 import { passes } from '../schema/conditions';
 import { Stream } from '../stream/stream';
 import { type Moment, pageOfRows } from '../views/moment';
+import { type Applied, appliedIn, checkApplied } from './check-applied';
+import { Registry } from './registry';
+
+export { checkControls } from './check-applied';
 
 type Routes = typeof definitionRoutes;
 
-/** Throws an `invalid_definition` that names every fault of every control. */
-export function checkControls(controls: ControlDefinition[]): void {
-  const ids = new Set<string>();
-  const faults = controls.flatMap((control, at): Fault[] => {
-    if (ids.has(control.id)) return [{ path: ['controls', at, 'id'], message: `${control.id} is defined twice` }];
-    ids.add(control.id);
-    try {
-      compileControl(control, 0, ['controls', at]);
-      return [];
-    } catch (error) {
-      if (error instanceof ReadbackError && error.faults) return error.faults;
-      throw error;
-    }
-  });
-  if (faults.length > 0) throw refuse('invalid_definition', faults);
-}
+const versionOf = ({ kind, id, version }: Recorded<'definition'>['event']) => ({
+  kind,
+  id,
+  version,
+  registry_uri: registryUri(kind, id, version),
+});
+
+const present = ({ event, id, seq, recordedAt, publisher }: Recorded<'definition'>) => ({
+  ...versionOf(event),
+  definition: event.definition,
+  entry: id,
+  seq,
+  recorded_at: isoTime(recordedAt),
+  publisher,
+});
 
 @Injectable()
 export class Definitions {
@@ -49,58 +51,60 @@ export class Definitions {
     private readonly settings: Settings,
   ) {}
 
-  async apply(by: Publisher, ws: number, { controls }: BodyOf<Routes['apply']>): Promise<AnswerOf<Routes['apply']>> {
-    checkControls(controls);
+  async apply(by: Publisher, moment: Moment, body: BodyOf<Routes['apply']>): Promise<AnswerOf<Routes['apply']>> {
+    const applied = appliedIn(body);
+    const measures = applied.some(({ kind }) => kind !== 'control');
+    await checkApplied(applied, measures ? await Registry.at(this.database, moment) : new Registry());
     // Sequencing gives each its version.
-    const drafts = controls.map((definition) =>
-      draftOf(by, { type: 'definition', kind: 'control', id: definition.id, version: 0, definition }),
+    const drafts = applied.map(({ path, ...defined }) =>
+      draftOf(by, { type: 'definition', id: defined.definition.id, version: 0, ...defined }),
     );
-    const large = drafts.findIndex(({ text }) => !fitsIn(text, LIMITS.eventBytes));
-    if (large >= 0)
-      throw refuse('invalid_definition', [{ path: ['controls', large], message: 'must be at most 1 MiB' }]);
+    const large = applied.find((_, at) => !fitsIn(drafts[at]!.text, LIMITS.eventBytes));
+    if (large) throw refuse('invalid_definition', [{ path: large.path, message: 'must be at most 1 MiB' }]);
 
     const fates = drafts.length === 0 ? [] : await this.stream.enter(by.workspace, drafts);
-    const entries = await collect(new Ledger(this.database, ws).at<'definition'>(fates.map(({ seq }) => seq)));
+    const entries = await collect(new Ledger(this.database, moment.ws).at<'definition'>(fates.map(({ seq }) => seq)));
     return {
-      definitions: entries.map(({ event: { kind, id, version } }, at) => ({
-        kind,
-        id,
-        version,
-        registry_uri: registryUri(kind, id, version),
-        changed: !fates[at]!.duplicate,
-      })),
-      warnings: controls.flatMap((control) => this.warningsFor(by.workspace, control)),
+      definitions: entries.map(({ event }, at) => ({ ...versionOf(event), changed: !fates[at]!.duplicate })),
+      warnings: applied.flatMap((defined) => this.warningsFor(by.workspace, defined)),
     };
   }
 
-  async list(moment: Moment, { id, history, limit }: QueryOf<Routes['list']>): Promise<AnswerOf<Routes['list']>> {
+  async list(moment: Moment, { kind, id, history, limit }: QueryOf<Routes['list']>): Promise<AnswerOf<Routes['list']>> {
     const entries = await new Ledger(this.database, moment.ws).ofType('definition', moment.seq + 1);
     const current = new Set(new Map(entries.map((entry) => [`${entry.event.kind} ${entry.event.id}`, entry])).values());
     const rows = entries.filter(
-      (entry) => passes(entry.event.id, id) && (history || current.has(entry)) && entry.seq > (moment.after?.[0] ?? -1),
+      (entry) =>
+        passes(entry.event.kind, kind) &&
+        passes(entry.event.id, id) &&
+        (history || current.has(entry)) &&
+        entry.seq > (moment.after?.[0] ?? -1),
     );
-    return pageOfRows(
-      moment,
-      rows,
-      limit,
-      ({ seq }) => seq,
-      ({ event: { type, ...version }, id: entry, seq, recordedAt, publisher }) => ({
-        ...version,
-        registry_uri: registryUri(version.kind, version.id, version.version),
-        entry,
-        seq,
-        recorded_at: isoTime(recordedAt),
-        publisher,
-      }),
-    );
+    return pageOfRows(moment, rows, limit, ({ seq }) => seq, present);
   }
 
-  private warningsFor(workspace: string, { id, verification }: ControlDefinition): string[] {
-    return [...new Set(verification?.after.map(({ capability }) => capability))]
-      .filter((capability) => this.settings.config.capabilities[capability]?.workspace !== workspace)
-      .map(
-        (capability) =>
-          `${id}: this server's configuration has no capability ${capability}, so its claims cannot be verified yet`,
-      );
+  async get(moment: Moment, kind: DefinitionKind, id: string, version: number): Promise<AnswerOf<Routes['get']>> {
+    const builtIn = new Registry().get(kind, id);
+    if (builtIn?.version === version) return { kind, ...builtIn };
+    const versions = new Ledger(this.database, moment.ws).referring<'definition'>(
+      [ref.definition(kind, id)],
+      moment.seq + 1,
+    );
+    const entry = (await collect(versions)).find(({ event }) => event.version === version);
+    if (!entry) throw new ReadbackError('not_found', `no ${kind} has this id and version`);
+    return present(entry);
+  }
+
+  private warningsFor(workspace: string, { kind, definition }: Applied): string[] {
+    const { capabilities, sources } = this.settings.config;
+    const lacks = `${definition.id}: this server's configuration has no`;
+    if (kind === 'metric' && sources[definition.source]?.workspace !== workspace)
+      return [`${lacks} source ${definition.source}, so it cannot be measured yet`];
+    if (kind === 'template' && !definition.watermarks)
+      return [`${definition.id}: it has no watermarks query, so each of its packets lists that as a known gap`];
+    if (kind !== 'control') return [];
+    return [...new Set(definition.verification?.after.map(({ capability }) => capability))]
+      .filter((capability) => capabilities[capability]?.workspace !== workspace)
+      .map((capability) => `${lacks} capability ${capability}, so its claims cannot be verified yet`);
   }
 }

@@ -19,7 +19,7 @@ const fits = ({ event }: Recorded, query: Query) =>
   passes(event.agent, query.agent) &&
   passes(event.idempotency_key, query.idempotency_key);
 
-/** The audit trail. An agent sees what it published, and the answers and refusals that came of that. */
+/** The audit trail. An agent sees packets, what it published or asked, and the answers and refusals that came of that. */
 @Injectable()
 export class Trail {
   constructor(private readonly database: Database) {}
@@ -43,7 +43,7 @@ export class Trail {
       compare('e.happened_at', '>=', query.from),
       compare('e.happened_at', '<=', query.to),
       reader.role === 'agent' &&
-        `(e.publisher = ${bind(reader.publisher)} and e.role = 'agent' or e.type in ('answer', 'question_timeout', 'refusal'))`,
+        `(e.publisher = ${bind(reader.publisher)} and e.role = 'agent' or e.type in ('answer', 'question_timeout', 'refusal', 'packet', 'packet_rerun', 'exploration'))`,
     );
     const rows = await this.database.query<EntryRow>(
       `select ${ENTRY_COLUMNS} from ${provider_id === undefined ? 'entries e' : `refs r, ${entryAt('r.ws', 'r.seq')}`}
@@ -68,12 +68,14 @@ export class Trail {
       entry = (await collect(ledger.referring([ref.fate(id)], moment.seq + 1))).at(-1);
     if (!entry) throw new ReadbackError('not_found', 'no event has this id');
     if (await this.mayRead(reader, moment, entry)) return toEntry(moment.workspace, entry);
-    throw new ReadbackError('forbidden', 'an agent key reads only what it published and the answers to that');
+    throw new ReadbackError('forbidden', 'an agent key reads only packets, what it published and the answers to that');
   }
 
   async mayRead(reader: Publisher, { ws }: Pick<Moment, 'ws'>, entry: Recorded): Promise<boolean> {
     const { event } = entry;
     if (reader.role !== 'agent' || isOwn(entry, reader)) return true;
+    if (event.type === 'packet' || event.type === 'packet_rerun') return true;
+    if (event.type === 'exploration') return isOwn(event.requested_by, reader);
     if (event.type === 'refusal') return isOwn(event.by, reader);
     if (event.type !== 'answer' && event.type !== 'question_timeout') return false;
     const question = await new Ledger(this.database, ws).byId(event.question);

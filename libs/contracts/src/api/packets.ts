@@ -5,6 +5,7 @@ import { explorationAnswer, packet, packetRerun } from '../packet';
 import { asOfFields, completeness, page, pageFields, type RouteSpec } from './route';
 
 export { type Defined, DEFINITION_KINDS, type DefinitionKind, type DefinitionOf, registryUri } from '../definition';
+export { timestamp } from '../fields';
 export {
   type MetricDefinition,
   metricDefinition,

@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type LedgerEvent,
+  type Packet,
+  type PacketRerun,
+  type packetRoutes,
+  type Page,
+  type QueryOf,
+  ReadbackError,
+  registryUri,
+} from '@readback/contracts';
+import { is, type Stored } from '@readback/domain';
+import { Database } from '@readback/platform';
+import { Ledger } from '../ledger/ledger';
+import { ENTRY_COLUMNS, type EntryRow, withEvents } from '../ledger/rows';
+import { all, Parameters, passes } from '../schema/conditions';
+import { runKey, textKey } from '../schema/keys';
+import { type Moment, pageOf } from '../views/moment';
+import type { Labels } from './requests';
+
+type Routes = typeof packetRoutes;
+
+/** An entry as the API shows it: its event's own fields under its id. */
+export function present<E extends LedgerEvent>({ id, seq, event }: { id: string; seq: number; event: E }) {
+  const { type, cites, metadata, ...fields } = event;
+  return { id, seq, ...fields };
+}
+
+/** Reads packets and their reruns from the ledger. */
+@Injectable()
+export class Recordings {
+  constructor(private readonly database: Database) {}
+
+  async get({ ws, seq }: Moment, id: string): Promise<Packet> {
+    const entry = await new Ledger(this.database, ws).byId(id);
+    if (entry && entry.seq <= seq && is(entry, 'packet')) return present<Stored<'packet'>['event']>(entry);
+    throw new ReadbackError('not_found', 'no packet has this id');
+  }
+
+  list(moment: Moment, { template, ...query }: QueryOf<Routes['list']>): Promise<Page<Packet>> {
+    const holding = template && registryUri('template', template, 0).slice(0, -1);
+    return this.page(moment, 'packet', { ...query, holding }, ({ query: { id } }) => passes(id, template));
+  }
+
+  async reruns(moment: Moment, id: string, limit: number): Promise<Page<PacketRerun>> {
+    const { seq: after } = await this.get(moment, id);
+    return this.page(moment, 'packet_rerun', { limit, after, holding: id }, ({ packet }) => packet === id);
+  }
+
+  /** `holding` is a text that narrows the search, and `fits` decides. A page ends early rather than grow past a few megabytes. */
+  private async page<T extends 'packet' | 'packet_rerun'>(
+    moment: Moment,
+    type: T,
+    { limit, after, holding, run, agent, scope_key }: Labels & { limit: number; after?: number; holding?: string },
+    fits: (event: Stored<T>['event']) => boolean,
+  ) {
+    const { values, bind, compare, keyed } = new Parameters();
+    const conditions = all(
+      compare('ws', '=', moment.ws),
+      compare('type', '=', type),
+      compare('seq', '<', Math.min(moment.seq + 1, moment.after?.[0] ?? Infinity)),
+      compare('seq', '>', after),
+      keyed('run_key', run, runKey),
+      keyed('agent_key', agent, textKey),
+      keyed('scope_key', scope_key, textKey),
+      holding && `strpos(event, ${bind(holding)}) > 0`,
+    );
+    const text = `select ${ENTRY_COLUMNS} from entries e where ${conditions} order by seq desc limit ${bind(limit + 1)}`;
+    const rows = await this.database.query<EntryRow>(text, values);
+    const first = await withEvents<T>(this.database, moment.ws, rows.slice(0, limit)).next();
+    const entries = first.done ? [] : first.value;
+    const items = entries
+      .filter(
+        ({ event }) =>
+          passes(event.run, run) && passes(event.agent, agent) && passes(event.scope_key, scope_key) && fits(event),
+      )
+      .map(present);
+    return pageOf(moment, items, rows.length > entries.length ? [entries.at(-1)!.seq] : undefined);
+  }
+}
