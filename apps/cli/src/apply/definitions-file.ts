@@ -48,12 +48,12 @@ export async function readDefinitions({ name, size = 0, chunks }: Input): Promis
 
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const what =
-      error.code === 'MULTIPLE_DOCS' ? 'a second YAML document: put every control in one list' : error.message;
+    const what = error.code === 'MULTIPLE_DOCS' ? 'a second YAML document: put every definition in one' : error.message;
     throw new FileFault(name, lineAt(error.pos[0]), what);
   }
   const template = unquotedTemplate(document);
   if (template) throw new FileFault(name, lineAt(template.offset), template.message);
-  if (!isMap(document.contents)) throw new FileFault(name, 1, 'expected "controls:" and a list of controls');
+  if (!isMap(document.contents))
+    throw new FileFault(name, 1, 'expected "controls:", "metrics:", "segments:" or "templates:", each with a list');
   return { content: document.toJS(), lineOf: (path) => lineAt(offsetOf(document, path)) };
 }
