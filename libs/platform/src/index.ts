@@ -6,8 +6,9 @@ export { Database, type Migration, type Sql, type Transaction } from './database
 export { Listener } from './database/listener';
 export { GroupCommit } from './stream/group-commit';
 export type { KafkaClient } from './stream/kafka/client';
-export type { Bounds, Consumer, Delivery, Incoming, Position } from './stream/kafka/consumer';
-export { MAX_BATCH_BYTES, RECORD_OVERHEAD_BYTES } from './stream/kafka/limits';
+export type { Bounds, Consumer, Delivery, Incoming, Position, Reader } from './stream/kafka/consumer';
+export { INFLATED_BYTES, MAX_BATCH_BYTES, RECORD_OVERHEAD_BYTES } from './stream/kafka/limits';
 export { openKafka } from './stream/kafka/open';
 export type { Outgoing, Producer } from './stream/kafka/producer';
 export { isTopicName } from './stream/kafka/settings';
+export { copyDatabase } from './database/copy-database';

@@ -1,3 +1,22 @@
 import type { Command } from 'commander';
+import { loadServerPart } from '../serve/built';
 
-export function registerMove(_program: Command): void {}
+interface MoveOptions {
+  data: string;
+  abandonTopic?: boolean;
+}
+
+interface StreamPart {
+  move: (options: MoveOptions, say: (line: string) => void) => Promise<void>;
+}
+
+export function registerMove(program: Command): void {
+  program
+    .command('move')
+    .description('take a stopped installation to the DATABASE_URL, S3_BUCKET and KAFKA_BROKERS of the environment')
+    .option('--data <dir>', 'the data folder that it has used so far', process.env.READBACK_DATA ?? '.readback')
+    .option('--abandon-topic', 'leave the Kafka topic that feeds it, with any events that are not in a ledger yet')
+    .action(async (options: MoveOptions) => {
+      await (await loadServerPart<StreamPart>('stream')).move(options, console.log);
+    });
+}

@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { evidenceRoutes } from '@readback/contracts';
-import { decodeText, readBytes } from '../http/body';
+import { readBytes } from '../http/body';
 import { type Call, Called, Route } from '../http/route';
-import { parseEnvelope } from './envelope';
 import { Ingest } from './ingest';
+import { envelopeOfMessage } from './message';
 
 @Controller()
 export class IngestController {
@@ -12,7 +12,7 @@ export class IngestController {
   @Route(evidenceRoutes.publish)
   async publish(@Called() call: Call<typeof evidenceRoutes.publish>) {
     const { headers } = call.request;
-    const envelope = parseEnvelope(decodeText(await readBytes(call)), headers['content-type']);
+    const envelope = envelopeOfMessage(headers, await readBytes(call));
     const { answer, queued } = await this.ingest.publish(
       call.caller,
       envelope,

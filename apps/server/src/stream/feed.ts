@@ -1,6 +1,8 @@
 import type { KafkaClient, Sql } from '@readback/platform';
 
 export const IN_PROCESS = 'the in-process stream';
+/** What feeds an embedded database once it has been copied to another. */
+export const MOVED = 'nothing';
 
 /** Stream names are stored and compared, so their spelling is part of the format. */
 export const nameOfLog = async (kafka: KafkaClient): Promise<string> =>
@@ -19,6 +21,7 @@ export async function claimFeed(sql: Sql, name: string): Promise<void> {
   await sql.query('insert into streams (number, name) values (1, $1) on conflict do nothing', [name]);
   const feed = await feedOf(sql);
   if (feed === name) return;
+  if (feed === MOVED) throw new Error("this data folder's database was moved: set DATABASE_URL to where it is now");
   const cure =
     feed === IN_PROCESS
       ? 'Stop the server and run "readback move" with these settings'

@@ -23,7 +23,6 @@ export class Listener {
     const client = new pg.Client({
       connectionString: this.url,
       keepAlive: true,
-      application_name: 'readback',
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     });
     this.client = client;

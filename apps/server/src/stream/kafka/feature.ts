@@ -1,5 +1,6 @@
 import type { KafkaClient } from '@readback/platform';
 import type { Feature } from '../../feature';
+import { Inboxes } from '../../inbox/inboxes';
 import { Stream } from '../stream';
 import { Appender } from './appender';
 import { Follower } from './follower';
@@ -14,4 +15,5 @@ export const kafkaFeature = (kafka: KafkaClient): Feature => ({
     { provide: Stream, useClass: KafkaStream },
     ...[Appender, Follower, Pins, StreamMetrics],
   ],
+  api: [Inboxes],
 });

@@ -4,11 +4,7 @@ import kafkajs from 'kafkajs';
 import snappy from 'kafkajs-snappy';
 import encodeRecord from 'kafkajs/src/protocol/recordBatch/record/v0/index.js';
 import lz4 from 'lz4js';
-
-/** What one producer's batch may inflate to. A fetch takes no further batch once it has inflated as much. */
-export const INFLATED_BYTES = 32 * 2 ** 20;
-/** The header of the empty records that stand in for those of a batch that inflates to more. */
-export const OVERSIZED = 'readback-oversized';
+import { INFLATED_BYTES, OVERSIZED } from './limits';
 
 const LZ4_MAX_RATIO = 255;
 
@@ -53,7 +49,7 @@ async function decompress(inflate: (compressed: Buffer) => Buffer | Promise<Buff
   const spend = (bytes: number) => inflatedIn.set(compressed.buffer, (inflatedIn.get(compressed.buffer) ?? 0) + bytes);
   if ((inflatedIn.get(compressed.buffer) ?? 0) >= INFLATED_BYTES) {
     // kafkajs takes this for a response that was cut short: it delivers what came before, and fetches the rest again.
-    throw new kafkajs.KafkaJSPartialMessageError();
+    throw Object.assign(new Error('enough for one fetch'), { name: 'KafkaJSPartialMessageError' });
   }
   try {
     const inflated = await inflate(compressed);

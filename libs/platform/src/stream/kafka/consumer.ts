@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ReadbackError } from '@readback/contracts';
 import type { Consumer as GroupMember, EachBatchPayload, IHeaders, Kafka, KafkaMessage } from 'kafkajs';
-import { OVERSIZED } from './codecs';
+import { OVERSIZED } from './limits';
 
 /** How long a killed member keeps its partitions. It is the least that a broker allows by default. */
 const SESSION_TIMEOUT_MS = 6_000;
