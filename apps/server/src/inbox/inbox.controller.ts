@@ -16,7 +16,7 @@ class Unchanged implements RpcExceptionFilter {
 @Controller()
 @UseFilters(new Unchanged())
 export class InboxController {
-  @EventPattern(DELIVERY)
+  @EventPattern<string>(DELIVERY)
   receive(@Payload() delivery: Delivery, @Ctx() inbox: Inbox): Promise<void> {
     return inbox.receive(delivery);
   }
