@@ -1,0 +1,3 @@
+module readback.example/refund
+
+go 1.22
