@@ -31,6 +31,7 @@ type Kind = 'leaves' | 'bodies' | 'aliases';
 
 const FORMAT = 'readback-seal-1';
 const MANIFEST_KEY = /^([^/]+)\/log\/\d+\/(\d+)\.json$/;
+const LINE_FEED = 0x0a;
 const ZLIB = { level: constants.Z_BEST_SPEED, chunkSize: 1024 * 1024 };
 const [compress, inflate] = [promisify(gzip), promisify(gunzip)];
 
@@ -81,7 +82,11 @@ export class Archive {
     const bytes = await this.objects.get(key);
     if (!bytes || sha256(bytes) !== hash)
       throw new Damage('archive', `the archive's ${key} ${bytes ? 'does not match its hash' : 'is missing'}`);
-    return (await inflate(bytes, ZLIB)).toString().split('\n').slice(0, -1);
+    // Line by line, since a part of a string keeps the whole of it in memory.
+    const [text, lines] = [await inflate(bytes, ZLIB), new Array<string>()];
+    for (let start = 0, end; (end = text.indexOf(LINE_FEED, start)) >= 0; start = end + 1)
+      lines.push(text.toString('utf8', start, end));
+    return lines;
   }
 
   /** False if that seal was made already. */

@@ -1,1 +1,71 @@
-export {};
+import { NestFactory } from '@nestjs/core';
+import type { ArchiveCommands, RestoreReport } from '@readback/contracts';
+import { type Database, openObjectStore } from '@readback/platform';
+import { join } from 'node:path';
+import { applicationModule } from '../application';
+import { Installation, loadSecret } from '../config/installation';
+import { readSecretFile } from '../config/secret-file';
+import { type ServerRole, Settings } from '../config/settings';
+import { featuresOf } from '../features';
+import { Metrics } from '../operations/metrics';
+import { settingsOf } from '../server';
+import { Closers, openStorage } from '../storage';
+import { Archive } from './archive';
+import { type OnProgress, Restorer } from './restorer';
+
+/** The archive's last seals. It runs before the database is opened, which a wrong secret would mark as its own. */
+async function survey(settings: Settings): Promise<Map<string, number>> {
+  const { env, dataDir } = settings;
+  const secretFile = join(dataDir, 'secret');
+  if (!env.READBACK_SECRET && (await readSecretFile(secretFile)) === undefined)
+    throw new Error(`a restore needs the installation's secret: set READBACK_SECRET, or put back ${secretFile}`);
+  const installation = new Installation(await loadSecret(settings));
+  const objects = await openObjectStore(env, dataDir);
+  try {
+    const archive = new Archive(objects, installation);
+    const lastSeals = await archive.lastSeals();
+    const [first] = lastSeals;
+    if (first) await archive.manifest({ workspace: first[0], number: first[1] });
+    else if (!env.KAFKA_BROKERS) throw new Error(`there is no archive in ${env.S3_BUCKET ?? join(dataDir, 'objects')}`);
+    return lastSeals;
+  } finally {
+    objects.close();
+  }
+}
+
+/** Marks the database as being restored, which keeps servers from starting on it. */
+async function claim(database: Database): Promise<void> {
+  // Every server keeps a connection that listens for commits, and makes it again when the database returns.
+  const servers = await database.query(
+    "select from pg_stat_activity where datname = current_database() and query like 'listen readback%'",
+  );
+  if (servers.length > 0) throw new Error('a server or another restore is using this database: stop it first');
+  await database.query('insert into restoring select where not exists (select from workspaces) on conflict do nothing');
+  if ((await database.query('select from restoring')).length === 0)
+    throw new Error('the database holds a ledger, and a restore never overwrites one: give it an empty database');
+}
+
+async function restoreWith(closers: Closers, data: string, onProgress: OnProgress): Promise<RestoreReport> {
+  const { dataDir, config, env } = await settingsOf({ data, roles: 'projector' });
+  // The in-process stream insists on the role, and Kafka's would begin to consume with it.
+  const settings = new Settings(dataDir, new Set<ServerRole>(env.KAFKA_BROKERS ? [] : ['projector']), config, env);
+  const lastSeals = await survey(settings);
+  const features = await featuresOf(settings);
+  const migrations = features.flatMap((feature) => feature.migrations ?? []);
+  const storage = await openStorage(settings, migrations, closers);
+  await claim(storage.database);
+
+  // No role's providers are made, so nothing is read back, alerted or sealed meanwhile.
+  const parts = [...features.map(({ providers }) => ({ providers })), { providers: [Restorer] }];
+  const module = applicationModule(settings, parts, storage, new Metrics(), '');
+  const app = await NestFactory.createApplicationContext(module, { logger: false, abortOnError: false });
+  closers.add(() => app.close());
+  const report = await app.get(Restorer).restore(lastSeals, onProgress);
+  await storage.database.query('delete from restoring');
+  return report;
+}
+
+export const restore: ArchiveCommands['restore'] = (data, onProgress) => {
+  const closers = new Closers();
+  return restoreWith(closers, data, onProgress).finally(() => closers.run());
+};

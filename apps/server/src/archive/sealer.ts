@@ -109,7 +109,7 @@ export class Sealer {
   }
 
   /** The stored tree at a seal's size, which must be the one that was signed. */
-  private async agreeing(log: StoredLog, { checkpoint }: Pick<Seal, 'checkpoint'>): Promise<Frontier> {
+  async agreeing(log: StoredLog, { checkpoint }: Pick<Seal, 'checkpoint'>): Promise<Frontier> {
     const { size, root } = this.keys.open(log.workspace, checkpoint);
     const tree = await log.treeAt(size);
     if (tree.root() === root) return tree;

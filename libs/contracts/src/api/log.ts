@@ -100,8 +100,5 @@ export interface RestoreReport {
 
 /** The part of the built server that `readback restore` loads. */
 export interface ArchiveCommands {
-  restore(
-    options: { data: string; config?: string },
-    onProgress: (workspace: string, entries: number) => void,
-  ): Promise<RestoreReport>;
+  restore(data: string, onProgress: (workspace: string, entries: number) => void): Promise<RestoreReport>;
 }
