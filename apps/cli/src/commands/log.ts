@@ -13,12 +13,14 @@ function registerLogParts(program: Command): void {
   withOutput(withJson(log.command('key').description('the key that "readback verify" needs'))).action(
     async (options: FetchOptions) => (await fetching()).key(options),
   );
-  asJson(log.command('checkpoint').description('a signed checkpoint, to keep and to verify later exports against')).action(
-    async (options: FetchOptions) => (await fetching()).checkpoint(options),
-  );
+  asJson(
+    log.command('checkpoint').description('a signed checkpoint, to keep and to verify later exports against'),
+  ).action(async (options: FetchOptions) => (await fetching()).checkpoint(options));
   withOutput(withJson(log.command('consistency <from> <to>')))
     .description('the proof that the log of one size extends the log of a smaller one')
-    .action(async (from: string, to: string, options: FetchOptions) => (await fetching()).consistency(from, to, options));
+    .action(async (from: string, to: string, options: FetchOptions) =>
+      (await fetching()).consistency(from, to, options),
+    );
 }
 
 export function registerLog(program: Command): void {
@@ -36,8 +38,9 @@ export function registerLog(program: Command): void {
     .action(async (file: string, options: VerifyOptions) => (await import('../log/verify')).verify(file, options));
   registerLogParts(program);
   withJson(program.command('audit'))
-    .description('check the ledger, archive, views and artifacts of a running server; exits 1 on a fault')
-    .action(async (options: JsonOption) => (await import('../log/audit')).audit(options));
+    .description('check the ledger, archive, views and artifacts against each other; exits 1 on a fault')
+    .option('--data <dir>', 'the data folder, as for "serve"')
+    .action(async (options: JsonOption & { data?: string }) => (await import('../log/audit')).audit(options));
   withJson(program.command('restore'))
     .description('bring an empty database back from the archive and Kafka, with no server running')
     .option('--data <dir>', 'the data folder, as for "serve"', process.env.READBACK_DATA ?? '.readback')

@@ -23,7 +23,8 @@ export async function* readLines({ name, chunks }: Input): AsyncGenerator<Line[]
     const bytes = Buffer.concat([rest, chunk]);
     const lines: Line[] = [];
     let start = 0;
-    for (let end; (end = bytes.indexOf(LINE_FEED, start)) >= 0; start = end + 1) lines.push(...lineOf(bytes.subarray(start, end)));
+    for (let end; (end = bytes.indexOf(LINE_FEED, start)) >= 0; start = end + 1)
+      lines.push(...lineOf(bytes.subarray(start, end)));
     rest = bytes.subarray(start);
     if (rest.length > MAX_LINE_BYTES) throw new FileFault(name, number + 1, 'this line is longer than any entry');
     if (lines.length > 0) yield lines;
@@ -38,7 +39,8 @@ export async function smallText(pages: AsyncIterable<Line[]>, name: string, firs
   let text = textOf(first);
   for await (const lines of pages) {
     text += textOf(lines);
-    if (text.length > MAX_LINE_BYTES) throw new FileFault(name, 1, 'too long for a receipt, and no header of an export is first');
+    if (text.length > MAX_LINE_BYTES)
+      throw new FileFault(name, 1, 'too long for a receipt, and no header of an export is first');
   }
   return text;
 }

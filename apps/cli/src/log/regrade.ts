@@ -5,7 +5,18 @@ import { SpilledSource } from './spilled-source';
 /** What the evidence says of a claim, under the API's names. */
 export type Verdict = Pick<
   Claim,
-  'id' | 'seq' | 'summary' | 'run' | 'entity' | 'control' | 'assertion' | 'level' | 'status' | 'missing' | 'findings' | 'superseded_by'
+  | 'id'
+  | 'seq'
+  | 'summary'
+  | 'run'
+  | 'entity'
+  | 'control'
+  | 'assertion'
+  | 'level'
+  | 'status'
+  | 'missing'
+  | 'findings'
+  | 'superseded_by'
 >;
 
 /** Grades a log's claims with the fold that the server uses. */
@@ -22,11 +33,24 @@ export class Regrader {
     for (const { subject, grade } of grades) {
       const { id, seq, pos, event } = subject;
       const { entity, control, assertion, level, status, missing, findings } = grade;
-      const verdict = { id, seq, summary: event.summary, run: event.run, entity, control, assertion, level, status, missing, findings };
+      const verdict = {
+        id,
+        seq,
+        summary: event.summary,
+        run: event.run,
+        entity,
+        control,
+        assertion,
+        level,
+        status,
+        missing,
+        findings,
+      };
       this.latest.set(pos, JSON.stringify(verdict));
     }
     for (const entry of entries)
-      if (is(entry, 'claim') && entry.event.supersedes) obtain(this.superseders, entry.event.supersedes, () => []).push(entry.id);
+      if (is(entry, 'claim') && entry.event.supersedes)
+        obtain(this.superseders, entry.event.supersedes, () => []).push(entry.id);
   }
 
   /** In the order of the log. */

@@ -14,7 +14,12 @@ export async function restore({ data, json }: JsonOption & { data: string }): Pr
   if (json) return printJson(report);
   printTable(
     ['workspace', 'entries', 'from the archive', 'last seal'],
-    report.workspaces.map(({ workspace, entries, sealed, sealed_at }) => [workspace, entries, sealed, sealed_at ?? undefined]),
+    report.workspaces.map(({ workspace, entries, sealed, sealed_at }) => [
+      workspace,
+      entries,
+      sealed,
+      sealed_at ?? undefined,
+    ]),
   );
   print(
     '',

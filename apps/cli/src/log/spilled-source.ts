@@ -1,4 +1,14 @@
-import { eventIdOf, is, MemorySource, obtain, refsOf, RUN_TYPES, runOf, type Stored, type Watch } from '@readback/domain';
+import {
+  eventIdOf,
+  is,
+  MemorySource,
+  obtain,
+  refsOf,
+  RUN_TYPES,
+  runOf,
+  type Stored,
+  type Watch,
+} from '@readback/domain';
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -49,11 +59,17 @@ export class SpilledSource extends MemorySource {
   }
 
   override runs(runs: string[], before: number) {
-    return this.at(runs.flatMap((run) => this.seqsOfRun.get(run) ?? []), before);
+    return this.at(
+      runs.flatMap((run) => this.seqsOfRun.get(run) ?? []),
+      before,
+    );
   }
 
   override referring(refs: string[], before: number) {
-    return this.at(refs.flatMap((name) => this.seqsOfRef.get(name) ?? this.sharingBucket(eventIdOf(name))), before);
+    return this.at(
+      refs.flatMap((name) => this.seqsOfRef.get(name) ?? this.sharingBucket(eventIdOf(name))),
+      before,
+    );
   }
 
   close(): void {

@@ -20,14 +20,18 @@ export async function readTrust(options: { key: string; checkpoint?: string }): 
   try {
     new NoteVerifier(key);
   } catch (cause) {
-    throw new Error('--key is neither a verifier key nor a file that holds one: "readback log key" prints it', { cause });
+    throw new Error('--key is neither a verifier key nor a file that holds one: "readback log key" prints it', {
+      cause,
+    });
   }
   if (options.checkpoint === undefined) return { key };
   const note = noteOf(await readSmall(options.checkpoint));
   try {
     return { key, kept: verifyCheckpoint(note, key) };
   } catch (error) {
-    throw error instanceof ProofError ? new ProofError(error.code, `in ${options.checkpoint}, ${error.message}`) : error;
+    throw error instanceof ProofError
+      ? new ProofError(error.code, `in ${options.checkpoint}, ${error.message}`)
+      : error;
   }
 }
 

@@ -43,7 +43,13 @@ async function prove(verifier: ExportVerifier, pages: AsyncIterable<Line[]>, reg
 
 /** Writes the verdicts a part at a time, and counts them. */
 async function list(verdicts: Iterable<Verdict>, textOf: (part: Verdict[], isFirst: boolean) => string) {
-  const counts: Record<'claims' | Status, number> = { claims: 0, supported: 0, contradicted: 0, uncertain: 0, unchecked: 0 };
+  const counts: Record<'claims' | Status, number> = {
+    claims: 0,
+    supported: 0,
+    contradicted: 0,
+    uncertain: 0,
+    unchecked: 0,
+  };
   const part: Verdict[] = [];
   const flush = () => write(textOf(part.splice(0), counts.claims <= PRINTED_ROWS));
   for (const verdict of verdicts) {
@@ -75,8 +81,13 @@ async function report(checkpoint: Checkpoint, verdicts: Iterable<Verdict>, trust
     'the systems of record: grades rest on the reads that the log recorded',
   ]);
   if (json) {
-    await write(`${jsonText({ ok: true, kind: 'export', ...headOf(checkpoint), not_checked }).slice(0, -1)},"claims":[`);
-    const counts = await list(verdicts, (part, isFirst) => `${isFirst ? '' : ','}\n${part.map((one) => jsonText(one)).join(',\n')}`);
+    await write(
+      `${jsonText({ ok: true, kind: 'export', ...headOf(checkpoint), not_checked }).slice(0, -1)},"claims":[`,
+    );
+    const counts = await list(
+      verdicts,
+      (part, isFirst) => `${isFirst ? '' : ','}\n${part.map((one) => jsonText(one)).join(',\n')}`,
+    );
     return void (await write(`\n],"counts":${jsonText(counts)}}\n`));
   }
   const { claims, ...counts } = await list(verdicts, asTable);
@@ -91,7 +102,12 @@ async function report(checkpoint: Checkpoint, verdicts: Iterable<Verdict>, trust
 }
 
 /** `pages` are the lines after the header. No verdict is printed unless the whole log is proven. */
-export async function verifyExport(header: string, pages: AsyncIterable<Line[]>, trust: Trust, json: boolean): Promise<void> {
+export async function verifyExport(
+  header: string,
+  pages: AsyncIterable<Line[]>,
+  trust: Trust,
+  json: boolean,
+): Promise<void> {
   const verifier = new ExportVerifier(header, trust.key, trust.kept);
   const regrader = new Regrader();
   await prove(verifier, pages, regrader).finally(() => regrader.close());

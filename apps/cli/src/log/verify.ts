@@ -29,7 +29,9 @@ async function link(shown: Checkpoint, { kept }: Trust, proofFile: string | unde
   if (!kept) return [];
   if (proofFile === undefined && kept.size !== shown.size) {
     const sizes = [kept.size, shown.size].sort((a, b) => a - b).join(' ');
-    throw new Error(`the two checkpoints differ in size: pass --consistency with what "readback log consistency ${sizes}" gives`);
+    throw new Error(
+      `the two checkpoints differ in size: pass --consistency with what "readback log consistency ${sizes}" gives`,
+    );
   }
   const given = proofFile === undefined ? { proof: [] } : jsonOf(await readSmall(proofFile), proofFile);
   verifyConsistency(kept, shown, (given as { proof?: unknown } | null)?.proof);
@@ -42,7 +44,8 @@ async function verifySmall(text: string, trust: Trust, { json, consistency }: Ve
     : { entry: undefined, checkpoint: verifyCheckpoint(noteOf(text), trust.key) };
   const linked = await link(checkpoint, trust, consistency);
   const not_checked = unchecked(trust, [`any ${entry ? 'other ' : ''}entry, or any grade: those need an export`]);
-  if (json) return printJson({ ok: true, kind: entry ? 'receipt' : 'checkpoint', ...headOf(checkpoint), entry, not_checked });
+  if (json)
+    return printJson({ ok: true, kind: entry ? 'receipt' : 'checkpoint', ...headOf(checkpoint), entry, not_checked });
   const log = `${checkpoint.origin}, signed at size ${checkpoint.size}`;
   const proven = entry
     ? [
@@ -62,7 +65,8 @@ async function* after(first: Line[], rest: AsyncIterable<Line[]>): AsyncGenerato
 }
 
 async function verifyFile(file: string, options: VerifyOptions): Promise<void> {
-  if (options.consistency !== undefined && options.checkpoint === undefined) throw new Error('--consistency needs --checkpoint');
+  if (options.consistency !== undefined && options.checkpoint === undefined)
+    throw new Error('--consistency needs --checkpoint');
   const trust = await readTrust(options);
   const pages = readLines(await openInput(file));
   const first = await pages.next();

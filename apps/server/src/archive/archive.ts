@@ -63,7 +63,8 @@ export class Archive {
 
   /** A workspace's last seal. `likely` is the number of one that is thought to be there. */
   async latest(workspace: string, likely?: number): Promise<Manifest | undefined> {
-    const numbered = async (number?: number) => (number === undefined ? undefined : this.manifest({ workspace, number }));
+    const numbered = async (number?: number) =>
+      number === undefined ? undefined : this.manifest({ workspace, number });
     let last = (await numbered(likely)) ?? (await numbered((await this.lastSeals(`${workspace}/log/`)).get(workspace)));
     for (let next; last && (next = await numbered(last.number + 1));) last = next;
     return last;

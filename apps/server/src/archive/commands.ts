@@ -1,6 +1,7 @@
+import type { INestApplicationContext, Provider } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import type { ArchiveCommands, RestoreReport } from '@readback/contracts';
-import { type Database, openObjectStore } from '@readback/platform';
+import type { ArchiveCommands } from '@readback/contracts';
+import { Database, openObjectStore } from '@readback/platform';
 import { join } from 'node:path';
 import { applicationModule } from '../application';
 import { Installation, loadSecret } from '../config/installation';
@@ -11,7 +12,9 @@ import { Metrics } from '../operations/metrics';
 import { settingsOf } from '../server';
 import { Closers, openStorage } from '../storage';
 import { Archive } from './archive';
-import { type OnProgress, Restorer } from './restorer';
+import { Auditor } from './audit/auditor';
+import { Refold } from './audit/refold';
+import { Restorer } from './restorer';
 
 /** The archive's last seals. It runs before the database is opened, which a wrong secret would mark as its own. */
 async function survey(settings: Settings): Promise<Map<string, number>> {
@@ -45,27 +48,45 @@ async function claim(database: Database): Promise<void> {
     throw new Error('the database holds a ledger, and a restore never overwrites one: give it an empty database');
 }
 
-async function restoreWith(closers: Closers, data: string, onProgress: OnProgress): Promise<RestoreReport> {
+async function settingsFor(data: string): Promise<Settings> {
   const { dataDir, config, env } = await settingsOf({ data, roles: 'projector' });
   // The in-process stream insists on the role, and Kafka's would begin to consume with it.
-  const settings = new Settings(dataDir, new Set<ServerRole>(env.KAFKA_BROKERS ? [] : ['projector']), config, env);
-  const lastSeals = await survey(settings);
-  const features = await featuresOf(settings);
-  const migrations = features.flatMap((feature) => feature.migrations ?? []);
-  const storage = await openStorage(settings, migrations, closers);
-  await claim(storage.database);
-
-  // No role's providers are made, so nothing is read back, alerted or sealed meanwhile.
-  const parts = [...features.map(({ providers }) => ({ providers })), { providers: [Restorer] }];
-  const module = applicationModule(settings, parts, storage, new Metrics(), '');
-  const app = await NestFactory.createApplicationContext(module, { logger: false, abortOnError: false });
-  closers.add(() => app.close());
-  const report = await app.get(Restorer).restore(lastSeals, onProgress);
-  await storage.database.query('delete from restoring');
-  return report;
+  return new Settings(dataDir, new Set<ServerRole>(env.KAFKA_BROKERS ? [] : ['projector']), config, env);
 }
 
-export const restore: ArchiveCommands['restore'] = (data, onProgress) => {
+/** Runs `work` among the providers that every process has. No role's are made, so nothing is read back or alerted. */
+async function withoutRoles<T>(
+  settings: Settings,
+  added: Provider[],
+  work: (app: INestApplicationContext) => Promise<T>,
+  prepare?: (database: Database) => Promise<void>,
+): Promise<T> {
   const closers = new Closers();
-  return restoreWith(closers, data, onProgress).finally(() => closers.run());
+  try {
+    const features = await featuresOf(settings);
+    const migrations = features.flatMap((feature) => feature.migrations ?? []);
+    const storage = await openStorage(settings, migrations, closers);
+    await prepare?.(storage.database);
+    const parts = [...features, { providers: added }].map(({ providers }) => ({ providers }));
+    const module = applicationModule(settings, parts, storage, new Metrics(), '');
+    const app = await NestFactory.createApplicationContext(module, { logger: false, abortOnError: false });
+    closers.add(() => app.close());
+    return await work(app);
+  } finally {
+    await closers.run();
+  }
+}
+
+export const restore: ArchiveCommands['restore'] = async (data, onProgress) => {
+  const settings = await settingsFor(data);
+  const lastSeals = await survey(settings);
+  const work = async (app: INestApplicationContext) => {
+    const report = await app.get(Restorer).restore(lastSeals, onProgress);
+    await app.get(Database).query('delete from restoring');
+    return report;
+  };
+  return withoutRoles(settings, [Restorer], work, claim);
 };
+
+export const audit: ArchiveCommands['audit'] = async (data, onProgress) =>
+  withoutRoles(await settingsFor(data), [Auditor, Refold], (app) => app.get(Auditor).audit(undefined, onProgress));

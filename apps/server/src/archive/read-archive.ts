@@ -85,13 +85,18 @@ export class ArchiveReader {
       for await (const seal of ahead(this.manifests(workspace, last), MANIFESTS_AHEAD)) {
         for (const hashes of seal.segments) {
           yield async () => {
-            const reads = [archive.lines(seal, 'leaves', hashes.leaves), archive.lines(seal, 'bodies', hashes.bodies)] as const;
+            const reads = [
+              archive.lines(seal, 'leaves', hashes.leaves),
+              archive.lines(seal, 'bodies', hashes.bodies),
+            ] as const;
             const [leaves, bodies] = await Promise.all(reads);
             return { leaves, bodies };
           };
         }
         for (const hash of seal.alias_files)
-          yield async () => ({ aliases: (await archive.lines(seal, 'aliases', hash)).map((line) => JSON.parse(line) as Alias) });
+          yield async () => ({
+            aliases: (await archive.lines(seal, 'aliases', hash)).map((line) => JSON.parse(line) as Alias),
+          });
         yield () => Promise.resolve({ seal });
       }
     } catch (error) {

@@ -74,7 +74,8 @@ export class Restorer {
     let seal!: Manifest;
     for await (const piece of this.reader.read(workspace, last)) {
       if ('seal' in piece) seal = piece.seal;
-      if ('aliases' in piece) [aliases, bytes] = [aliases.concat(piece.aliases), bytes + ALIAS_BYTES * piece.aliases.length];
+      if ('aliases' in piece)
+        [aliases, bytes] = [aliases.concat(piece.aliases), bytes + ALIAS_BYTES * piece.aliases.length];
       for (const entry of 'entries' in piece ? piece.entries : []) {
         if (entry.seq < done) continue;
         entries.push(storedOf(entry));

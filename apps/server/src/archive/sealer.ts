@@ -61,7 +61,9 @@ export class Sealer {
       return this.sealInTurn(named);
     };
     const next = (this.last.get(ws) ?? Promise.resolve()).then(() => this.limit(begin));
-    const ended: Promise<unknown> = next.catch(() => {}).then(() => this.last.get(ws) === ended && this.last.delete(ws));
+    const ended: Promise<unknown> = next
+      .catch(() => {})
+      .then(() => this.last.get(ws) === ended && this.last.delete(ws));
     this.waiting.set(ws, next);
     this.last.set(ws, ended);
     return next;

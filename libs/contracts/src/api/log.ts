@@ -87,9 +87,14 @@ export interface AuditReport {
   skipped: AuditPart[];
 }
 
+export interface AuditProgress {
+  workspace: string;
+  part: AuditPart;
+  done: number;
+}
+
 /** A line of an audit's answer. The last line has `reports` or `error`. */
-export type AuditLine =
-  { progress: { workspace: string; part: AuditPart; done: number } } | { reports: AuditReport[] } | { error: string };
+export type AuditLine = { progress: AuditProgress } | { reports: AuditReport[] } | { error: string };
 
 export interface RestoreReport {
   /** `sealed` entries came from the archive, and the rest from Kafka. */
@@ -98,7 +103,8 @@ export interface RestoreReport {
   tail: boolean;
 }
 
-/** The part of the built server that `readback restore` loads. */
+/** The part of the built server that commands load to work on storage with no server running. */
 export interface ArchiveCommands {
   restore(data: string, onProgress: (workspace: string, entries: number) => void): Promise<RestoreReport>;
+  audit(data: string, onProgress: (progress: AuditProgress) => void): Promise<AuditReport[]>;
 }

@@ -33,9 +33,9 @@ export class AuditController {
     const send = () => response.write(`${JSON.stringify(line)}\n`);
     const timer = setInterval(send, PROGRESS_MS);
     line = await this.auditor
-      .audit(isOperator ? undefined : caller.workspace, (workspace, part, done) => {
+      .audit(isOperator ? undefined : caller.workspace, (progress) => {
         if (gone.aborted || this.commits.stopping) throw new ReadbackError('unavailable', 'the server is stopping');
-        line = { progress: { workspace, part, done } };
+        line = { progress };
       })
       .then(
         (reports) => ({ reports }),

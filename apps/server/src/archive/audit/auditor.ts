@@ -1,5 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { type AuditFault, type AuditPart, type AuditReport, ReadbackError } from '@readback/contracts';
+import {
+  type AuditFault,
+  type AuditPart,
+  type AuditProgress,
+  type AuditReport,
+  ReadbackError,
+} from '@readback/contracts';
 import { Database } from '@readback/platform';
 import { finished } from 'node:stream/promises';
 import pLimit from 'p-limit';
@@ -15,7 +21,7 @@ import { LedgerAudit } from './ledger-audit';
 import { Refold } from './refold';
 
 /** It may throw, to end the audit. */
-export type OnProgress = (workspace: string, part: AuditPart, done: number) => void;
+export type OnProgress = (progress: AuditProgress) => void;
 
 const PAGE_ARTIFACTS = 1_000;
 const CONCURRENT_ARTIFACTS = 8;
@@ -55,7 +61,11 @@ export class Auditor {
     const reports: AuditReport[] = [];
     for (const workspace of [...new Set([...ledgers.keys(), ...lastSeals.keys()])].sort()) {
       const named = ledgers.get(workspace);
-      const lost: AuditFault = { part: 'ledger', seq: 0, message: 'the archive has this workspace and the database does not' };
+      const lost: AuditFault = {
+        part: 'ledger',
+        seq: 0,
+        message: 'the archive has this workspace and the database does not',
+      };
       reports.push(
         named
           ? await this.workspace(named, known.get(workspace), lastSeals.get(workspace) ?? -1, onProgress)
@@ -70,10 +80,20 @@ export class Auditor {
     return this.database.query<Named>(text, [only ?? null]);
   }
 
-  private async workspace(named: Named, known: Seal | undefined, last: number, onProgress: OnProgress): Promise<AuditReport> {
+  private async workspace(
+    named: Named,
+    known: Seal | undefined,
+    last: number,
+    onProgress: OnProgress,
+  ): Promise<AuditReport> {
     const { workspace, ws } = named;
-    const progress = (part: AuditPart) => (done: number) => onProgress(workspace, part, done);
-    const ledger = new LedgerAudit(this.database, new StoredLog(this.database, workspace, ws), known, progress('ledger'));
+    const progress = (part: AuditPart) => (done: number) => onProgress({ workspace, part, done });
+    const ledger = new LedgerAudit(
+      this.database,
+      new StoredLog(this.database, workspace, ws),
+      known,
+      progress('ledger'),
+    );
     await ledger.run(this.reader.read(workspace, last));
     const { tree, checkpoints, faults } = ledger;
     const report = { ...emptyReport(workspace), entries: tree.size, checkpoints };
@@ -101,7 +121,10 @@ export class Auditor {
         faults.push({ part: 'artifacts', seq: upload.seq, message: error.message });
       }
     };
-    for (let page: Upload[] = []; (page = await collect(ledger.select<'artifact'>(text, [page.at(-1)?.seq ?? -1]))).length > 0;)
+    for (
+      let page: Upload[] = [];
+      (page = await collect(ledger.select<'artifact'>(text, [page.at(-1)?.seq ?? -1]))).length > 0;
+    )
       await pLimit(CONCURRENT_ARTIFACTS).map(page, check);
     return { count: read.size, faults };
   }

@@ -54,7 +54,9 @@ export async function firstDifference(
     [first.seq],
   );
   const [extra, lacking] = [odd.find(({ count }) => count > 0), odd.find(({ count }) => count < 0)];
-  const changed = Object.keys(extra?.row ?? {}).filter((name) => canonical(extra!.row[name]!) !== canonical(lacking?.row[name] ?? null));
+  const changed = Object.keys(extra?.row ?? {}).filter(
+    (name) => canonical(extra!.row[name]!) !== canonical(lacking?.row[name] ?? null),
+  );
   const what =
     extra && lacking && odd.length === 2
       ? `has a wrong ${changed.join(', ')}`

@@ -79,7 +79,11 @@ export class LedgerAudit {
     return this.walk(start + archived.length, ({ seq, id, recordedAt }) => {
       const signed = archived[seq - start]!;
       if (id !== signed.id || recordedAt !== signed.recordedAt)
-        throw new Damage('ledger', `the ${id === signed.id ? 'recorded_at' : 'content'} of seq ${seq} is not what was signed`, seq);
+        throw new Damage(
+          'ledger',
+          `the ${id === signed.id ? 'recorded_at' : 'content'} of seq ${seq} is not what was signed`,
+          seq,
+        );
     });
   }
 
@@ -91,9 +95,12 @@ export class LedgerAudit {
 
   private async unsealed(): Promise<void> {
     const sealed = this.tree.size;
-    const [head] = await this.sql.query<Head>('select size, peaks, watermark from workspaces where id = $1', [this.log.ws]);
+    const [head] = await this.sql.query<Head>('select size, peaks, watermark from workspaces where id = $1', [
+      this.log.ws,
+    ]);
     const { size, peaks, watermark } = head!;
-    if (size < sealed) throw new Damage('ledger', `the ledger ends at ${size} entries, and ${sealed} were signed`, size);
+    if (size < sealed)
+      throw new Damage('ledger', `the ledger ends at ${size} entries, and ${sealed} were signed`, size);
     await this.walk(size);
     if (peaks.join() !== this.tree.peaks.join()) {
       const which = size > sealed ? `: it, or the time of an entry from seq ${sealed} on, was changed` : '';
