@@ -157,6 +157,20 @@ test('a rerun ignores late rows and newer definitions, and tells of a changed ro
   ]);
 });
 
+test('a rerun misses no cent of an exact sum, and allows for the rounding of a floating one', async () => {
+  const summing = (value) =>
+    shop({ metric: { numerator: undefined, denominator: undefined, value }, template: { counterchecks: [] } });
+  for (const [value, reproduced] of [
+    ['sum(total::numeric) + 1e10', false],
+    ['sum(total) + 1e10', true],
+  ]) {
+    const { measure, change } = await summing(value);
+    const packet = await measure();
+    await change("update TABLE set total = total + 0.01 where at = '2026-03-30T08:03Z'");
+    expect([packet.calculation.floating_point, (await rerun(packet)).reproduced]).toEqual([reproduced, reproduced]);
+  }
+});
+
 test('by default the cutoff leaves rows the time to commit', async () => {
   const { body } = await shop();
   const { as_of, data_cutoff } = await agent.ok('POST', '/v1/packets', { ...body(), data_cutoff: undefined });

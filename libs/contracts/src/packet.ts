@@ -27,7 +27,9 @@ const gap = z.object({
   kind: z.enum(['lagging', 'silent', 'unmonitored', 'window_open', 'baseline_incomplete']),
   name: z.string().optional().describe('The region or pipeline.'),
   lag_seconds: z.number().optional(),
-  affects_window: z.boolean().describe('False if the pipeline has already delivered past the end of the window.'),
+  affects_window: z
+    .boolean()
+    .describe('False only for a pipeline that has already delivered past the end of the window.'),
   description: z.string(),
 });
 export type Gap = z.output<typeof gap>;
@@ -67,6 +69,7 @@ export const measurement = z.object({
   calculation: z.object({
     method: z.string(),
     approximate: z.boolean().describe('True if the metric or a countercheck is sampled or estimated.'),
+    floating_point: z.boolean().describe('The source computed in floating point, so a rerun allows for rounding.'),
     numerator: value.optional(),
     denominator: value.optional(),
   }),

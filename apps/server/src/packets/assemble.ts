@@ -77,6 +77,7 @@ export function assemble({ pinned, plan, parameters }: Question, findings: Findi
     calculation: {
       method: methodOf(metric),
       approximate: pinned.metrics.some(({ definition }) => definition.approximate || definition.sampling !== undefined),
+      floating_point: cells.some(([cell]) => cell?.floating),
       ...(metric.value === undefined && { numerator, denominator }),
     },
     segment_breakdown: breakdown(cells[0]!, findings.segmentNames ?? template.segments, metric.unit),

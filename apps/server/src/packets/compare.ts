@@ -5,8 +5,11 @@ export const finite = (value: number | null | undefined): number | null =>
   typeof value === 'number' && Number.isFinite(value) ? value : null;
 
 /** Drops the last digits of a quotient or difference, which are the noise of binary fractions, and the sign of a zero. */
-const tidy = (value: number): number | null =>
-  finite(Number.isInteger(value) ? value + 0 : Number(value.toPrecision(12)) + 0);
+const tidy = (value: number, digits = 15): number | null =>
+  finite(Number.isInteger(value) ? value + 0 : Number(value.toPrecision(digits)) + 0);
+
+/** A difference of near values has fewer good digits than they have. */
+const CHANGE_DIGITS = 12;
 
 /** Null without rows, and for a ratio whose denominator is zero. */
 export function valueOf(cell: Cell | undefined, unit: string): number | null {
@@ -24,12 +27,12 @@ export function compare(cells: Cell[], unit: string): Comparison {
     .flatMap((cell) => valueOf(cell, unit) ?? []);
   const current = valueOf(now, unit);
   const baseline = tidy(earlier.reduce((sum, value) => sum + value, 0) / earlier.length);
-  const absolute = current === null || baseline === null ? null : tidy(current - baseline);
+  const absolute = current === null || baseline === null ? null : tidy(current - baseline, CHANGE_DIGITS);
   return {
     current_value: current,
     baseline_value: baseline,
     change: {
-      relative_pct: absolute === null ? null : tidy((100 * absolute) / Math.abs(baseline!)),
+      relative_pct: absolute === null ? null : tidy((100 * absolute) / Math.abs(baseline!), CHANGE_DIGITS),
       absolute,
       absolute_percentage_points: unit === 'percent' ? absolute : null,
     },

@@ -1,8 +1,8 @@
 import { isObject, type Json, type JsonObject, type PacketRerun } from '@readback/contracts';
 import type { Measured } from './assemble';
 
-/** A sum of fractions depends, in its last digits, on the order in which the source meets the rows. */
-const TOLERANCE = 1e-10;
+/** A floating-point sum depends, in its last digits, on the order in which the source meets the rows. */
+const FLOAT_TOLERANCE = 1e-10;
 
 const keyed = <T>(items: T[], keyOf: (item: T) => string) =>
   Object.fromEntries(items.map((item) => [`[${keyOf(item)}]`, item]));
@@ -21,18 +21,21 @@ const figuresOf = (packet: Measured): JsonObject => ({
   counterchecks: keyed(packet.counterchecks.map(measuredOf), ({ metric }) => metric),
 });
 
-const same = (a: Json, b: Json): boolean =>
-  typeof a === 'number' && typeof b === 'number' && !(Number.isInteger(a) && Number.isInteger(b))
-    ? Math.abs(a - b) <= TOLERANCE * Math.max(Math.abs(a), Math.abs(b))
-    : a === b;
-
-function between(path: string, original: Json, rerun: Json): PacketRerun['differences'] {
-  if (!isObject(original) || !isObject(rerun)) return same(original, rerun) ? [] : [{ path, original, rerun }];
-  return [...new Set([...Object.keys(rerun), ...Object.keys(original)])].flatMap((key) =>
-    between(path && !key.startsWith('[') ? `${path}.${key}` : path + key, original[key] ?? null, rerun[key] ?? null),
-  );
+function same(a: Json, b: Json, tolerance: number): boolean {
+  if (typeof a !== 'number' || typeof b !== 'number' || (Number.isSafeInteger(a) && Number.isSafeInteger(b)))
+    return a === b;
+  return Math.abs(a - b) <= tolerance * Math.max(Math.abs(a), Math.abs(b));
 }
 
 /** Each figure in which a rerun departs from its packet. */
-export const differences = (original: Measured, rerun: Measured): PacketRerun['differences'] =>
-  between('', figuresOf(original), figuresOf(rerun));
+export function differences(packet: Measured, again: Measured): PacketRerun['differences'] {
+  const tolerance = packet.calculation.floating_point ? FLOAT_TOLERANCE : 0;
+  const between = (path: string, original: Json, rerun: Json): PacketRerun['differences'] => {
+    if (!isObject(original) || !isObject(rerun))
+      return same(original, rerun, tolerance) ? [] : [{ path, original, rerun }];
+    return [...new Set([...Object.keys(rerun), ...Object.keys(original)])].flatMap((key) =>
+      between(path && !key.startsWith('[') ? `${path}.${key}` : path + key, original[key] ?? null, rerun[key] ?? null),
+    );
+  };
+  return between('', figuresOf(packet), figuresOf(again));
+}

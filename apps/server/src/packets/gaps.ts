@@ -66,5 +66,5 @@ export function ingestGaps(
 export function baselineGaps(withValue: number, periods: number): Gap[] {
   if (withValue === 0 || withValue === periods) return [];
   const description = `only ${withValue} of the baseline's ${periods} windows have data`;
-  return [{ kind: 'baseline_incomplete', affects_window: false, description }];
+  return whole('baseline_incomplete', description);
 }

@@ -18,6 +18,8 @@ export interface Cell {
   population: number;
   /** The value alone, or the numerator and the denominator. */
   aggregates: (number | null)[];
+  /** Whether the source computed any of them in floating point. */
+  floating: boolean;
 }
 
 /** Gives a parameter its placeholder, binding it at its first use: PostgreSQL refuses one that is bound and unused. */
@@ -59,9 +61,11 @@ export function metricStatement(
     const columns = segments.map((by, at) => `, (${render(by, of)})::text as ${keys[at]}`).join('');
     const column = time && pg.escapeIdentifier(time);
     const within = column ? `where ${column} >= ${of('window_start')} and ${column} < ${of('window_end')}` : '';
-    const values = aggregates.map((aggregate) => `(${render(aggregate, of)})::float8`).join(', ');
+    const each = (wrap: (sql: string) => string) =>
+      aggregates.map((aggregate) => wrap(render(aggregate, of))).join(', ');
     return `select ${period} as period, (${segment})::integer as segment, (${label})::text as label,
-        count(*)::float8 as population, array[${values}] as aggregates
+        count(*)::float8 as population, array[${each((sql) => `(${sql})::float8`)}] as aggregates,
+        array[${each((sql) => `pg_typeof(${sql})`)}] && '{real,float8}' as floating
       from (select *${columns} from (${render(rows, of)}) population ${within}) population
       group by grouping sets (${['()', ...keys].join(', ')})`;
   });

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { fitsIn, isoTime, type JsonObject, type LedgerEvent, LIMITS, unstorable } from '@readback/contracts';
+import { fitsIn, isoTime, type JsonObject, type LedgerEvent, LIMITS } from '@readback/contracts';
 import { platformDraft, type Publisher } from '@readback/domain';
 import { canonical } from '@readback/proof';
 import { randomUUID } from 'node:crypto';
@@ -28,8 +28,8 @@ export class Requests {
     const { event, draft } = await work()
       .then((event) => {
         const draft = platformDraft(by.workspace, { ...event, metadata });
-        if (fitsIn(draft.text, LIMITS.eventBytes) && !unstorable(event, LIMITS.eventDepth)) return { event, draft };
-        throw new Refusal('too_large', 'max_bytes', 'the result is more than an event can hold: 1 MiB, nested 64 deep');
+        if (fitsIn(draft.text, LIMITS.eventBytes)) return { event, draft };
+        throw new Refusal('too_large', 'max_bytes', 'the result is more than an event can hold, 1 MiB');
       })
       .catch((error: unknown) => this.refuse(by, request, metadata, error));
     const [entered] = await this.stream.enter(by.workspace, [draft]);

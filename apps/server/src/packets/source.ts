@@ -1,4 +1,4 @@
-import { type JsonObject, LIMITS, PACKET_LIMITS, parseJson } from '@readback/contracts';
+import { type JsonObject, LIMITS, PACKET_LIMITS, parseJson, unstorable } from '@readback/contracts';
 import pLimit from 'p-limit';
 import pg from 'pg';
 import { Refusal } from '../definitions/sql/refusal';
@@ -6,6 +6,8 @@ import { Refusal } from '../definitions/sql/refusal';
 /** Of each source, in each server process. */
 export const SOURCE_LIMITS = { running: 4, waiting: 256 };
 
+/** Leaves room for the event around the rows. */
+const ROW_DEPTH = LIMITS.eventDepth / 2;
 const CONNECT_TIMEOUT_MS = 5_000;
 /** How long after a statement's own time-out the source is given up for lost. */
 const GRACE_MS = 2_000;
@@ -58,7 +60,7 @@ export class Snapshot {
     return (await this.send<{ now: number }>('the time', text)).rows[0]!.now;
   }
 
-  /** The first rows of a query as JSON, which the source writes: numbers keep their digits, and excess never leaves it. */
+  /** The first rows of a query as JSON, which the source writes: integers keep their digits, and excess never leaves it. */
   async json(what: string, text: string, values: unknown[], limit: number): Promise<JsonObject[]> {
     const { rows } = await this.query<{ json: string | null }>(
       what,
@@ -67,7 +69,10 @@ export class Snapshot {
       values,
     );
     if (rows.at(-1)?.json === null) throw new Refusal('too_large', 'max_bytes', `${what} gives more than 1 MiB`);
-    return rows.map(({ json }) => parseJson(json!) as JsonObject);
+    const parsed = rows.map(({ json }) => parseJson(json!) as JsonObject);
+    const cause = unstorable(parsed, ROW_DEPTH);
+    if (cause) throw new Refusal('too_large', 'max_bytes', `a row of ${what} ${cause}`);
+    return parsed;
   }
 
   private remainingMs(): number {

@@ -46,6 +46,7 @@ export function describeBaseline({ baseline: { every, periods }, time_zone }: Te
       ? 'the window of the same length just before'
       : `the mean of the ${periods} windows of the same length just before`;
   const zone = every.endsWith('d') ? ` (${time_zone})` : '';
+  if (every === '1d' && periods > 1) return `the mean of the same window on the ${periods} days before${zone}`;
   return periods === 1
     ? `the same window ${every} earlier${zone}`
     : `the mean of the same window in the ${periods} periods of ${every} before${zone}`;
