@@ -7,6 +7,13 @@ async function relayAll(url: string, key: string): Promise<void> {
   const relay = new Relay(connect({ url, key }), (text) => write(`${text}\n`));
   // Latin-1 keeps each byte, so that the relay can refuse invalid UTF-8.
   const lines = createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity });
+  const hangUp = () => {
+    lines.close();
+    process.stdin.destroy();
+    relay.cancelAll();
+  };
+  // A host that has closed the input sends a signal soon after, and the session's key is still to be revoked.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, hangUp);
   for await (const line of lines) if (/[^ \t]/.test(line)) await relay.take(Buffer.from(line, 'latin1'));
   await relay.idle();
 }

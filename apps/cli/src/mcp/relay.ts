@@ -53,6 +53,10 @@ export class Relay {
     return this.calls.size < MAX_CALLS ? undefined : Promise.race(this.calls);
   }
 
+  cancelAll(): void {
+    for (const canceller of this.cancellers.values()) canceller.abort();
+  }
+
   /** Resolves once every call has been answered. */
   async idle(): Promise<void> {
     await Promise.all(this.calls);
