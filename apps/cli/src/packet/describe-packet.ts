@@ -36,9 +36,11 @@ export function printPacket(packet: Packet): void {
   const { observation, time_window, query, coverage, known_gaps, drilldown_examples, data_cutoff_seq } = packet;
   const { metric, unit, baseline_value, current_value } = observation;
   const change = observation.change.relative_pct === null ? '' : ` (${changeOf(observation)})`;
+  const [before, now] = [amount(baseline_value, unit), amount(current_value, unit)];
+  const values = baseline_value === null ? `${now} (no baseline)` : `${before} to ${now}${change}`;
   const filters = Object.entries(packet.scope.filters).map(([name, value]) => `, ${name} = ${value}`);
   print(
-    `${metric}: ${amount(baseline_value, unit)} to ${amount(current_value, unit)}${change} over ${counted(coverage.population, 'row')}`,
+    `${metric}: ${values} over ${counted(coverage.population, 'row')}`,
     `Window    ${time_window.start} to ${time_window.end}${filters.join('')}`,
     `Baseline  ${packet.baseline_definition.description}`,
     `Cutoff    ${packet.data_cutoff}${data_cutoff_seq === undefined ? '' : ` (seq ${data_cutoff_seq})`}`,

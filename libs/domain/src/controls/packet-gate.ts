@@ -12,7 +12,7 @@ const gated = measurement.omit({ definitions: true, drilldown_examples: true }) 
 export const gatedPart = (packet: Measurement): JsonObject =>
   Object.fromEntries(
     Object.entries(packet).filter(([field, value]) => Object.hasOwn(gated.shape!, field) && value !== undefined),
-  ) as JsonObject;
+  );
 
 /** Why no packet can have the field that an expression reads, if none can. */
 export function unknownField([root, ...fields]: Path): string | undefined {
