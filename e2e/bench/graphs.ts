@@ -29,7 +29,9 @@ export const graphs: Scenario = async (bench) => {
   const { ids, items } = chainOf(CHAIN, workspace, 'observer');
   await (await admin.as('observer')).publish(...items);
   const { sha256 } = (await admin.ok('PUT', '/v1/artifacts?name=hub', 'hub')) as { sha256: string };
-  const citing = Array.from({ length: events }, (_, n) => JSON.stringify({ summary: `${n}`, cites: [{ artifact: sha256 }] }));
+  const citing = Array.from({ length: events }, (_, n) =>
+    JSON.stringify({ summary: `${n}`, cites: [{ artifact: sha256 }] }),
+  );
   await publishAll(admin, citing, 1000, 4);
   await publishAll(admin, generate(events, { run: 'long' }), 1000, 4);
 

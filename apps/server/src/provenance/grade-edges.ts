@@ -3,6 +3,7 @@ import { type Edge, type Grade, posOf, ref, witnessesOf } from '@readback/domain
 import type { Sql } from '@readback/platform';
 import { CLAIM_COLUMNS, type ClaimRow, gradeAsOf } from '../claims/list-statement';
 import { Ledger } from '../ledger/ledger';
+import { collect } from '../ledger/rows';
 import { numbers, runKey, textKey } from '../schema/keys';
 import type { Moment } from '../views/moment';
 import type { DerivedClaim } from '../views/store-changes';
@@ -18,7 +19,6 @@ const MAX_SEARCHED_IDS = 16;
 
 interface Version {
   id: string;
-  control: string;
   version: number;
   seq: number;
 }
@@ -28,7 +28,7 @@ interface Version {
  * derives from. They need no index of their own, since a witness is in its claim's run or is an ack that the run watches.
  */
 export class GradeEdges {
-  private versions?: Version[];
+  private readonly versions = new Map<string, Version[]>();
 
   constructor(
     private readonly sql: Sql,
@@ -45,8 +45,7 @@ export class GradeEdges {
       if (witnessed.length >= 2 * limit) break;
       witnessed.push(...witnesses.map((id) => ({ dependent, source: ref.event(id) })));
       if (derivedFrom) edges.push({ dependent, source: ref.event(derivedFrom), relation: 'derived_from' });
-      const version =
-        control && (await this.allVersions()).find((v) => v.control === control.id && v.version === control.version);
+      const version = control && (await this.versionsOf(control.id)).find((one) => one.version === control.version);
       if (version) edges.push({ dependent, source: ref.event(version.id), relation: 'control' });
     }
     await this.nodes.load(witnessed.map(({ source }) => source));
@@ -103,7 +102,7 @@ export class GradeEdges {
 
   /** A claim is graded by the version in force when it was recorded, so a version's claims are one stretch of an index. */
   private async gradedBy(source: string, control: string, version: number, limit: number): Promise<Edge[]> {
-    const [own, next] = (await this.allVersions()).filter((v) => v.control === control && v.version >= version);
+    const [own, next] = (await this.versionsOf(control)).filter((one) => one.version >= version);
     const rows = await this.sql.query<{ id: string }>(
       `select encode(id, 'hex') as id from claims where view = $1 and control_key = $2 and pos >= $3 and pos < $4 order by pos limit $5`,
       [this.moment.view, textKey(control), posOf(own!.seq), posOf(next?.seq ?? this.moment.seq + 1), limit],
@@ -158,10 +157,17 @@ export class GradeEdges {
     }
   }
 
-  private async allVersions(): Promise<Version[]> {
-    this.versions ??= (await new Ledger(this.sql, this.moment.ws).ofType('definition', this.moment.seq + 1))
-      .filter(({ event }) => event.kind === 'control')
-      .map(({ id, seq, event }) => ({ id, seq, control: event.id, version: event.version }));
-    return this.versions;
+  private async versionsOf(control: string): Promise<Version[]> {
+    if (!this.versions.has(control)) {
+      const ledger = new Ledger(this.sql, this.moment.ws);
+      const entries = await collect(
+        ledger.referring<'definition'>([ref.definition('control', control)], this.moment.seq + 1),
+      );
+      this.versions.set(
+        control,
+        entries.map(({ id, seq, event }) => ({ id, seq, version: event.version })),
+      );
+    }
+    return this.versions.get(control)!;
   }
 }

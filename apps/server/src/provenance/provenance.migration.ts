@@ -13,6 +13,7 @@ create table links (
 );
 create index links_dependent on links (view, dependent_key, seq);
 create index links_source on links (view, source_key, seq);
+create index links_upload on links (view, source_key, seq) where relation = 'upload';
 `;
 
 export const provenanceSchema = migration('Provenance1798761604000', SCHEMA);

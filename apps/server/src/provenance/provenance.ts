@@ -16,6 +16,7 @@ type Found = Edge & Partial<StatedEdge>;
 
 const EDGES_PER_NODE = 5;
 const FEWEST_EDGES = 1_000;
+const MAX_READS = 1_000;
 
 async function rootOf(nodes: Nodes, id: string): Promise<string> {
   for (const name of /^[0-9a-f]{64}$/.test(id) ? [ref.event(id), ref.artifact(id)] : []) {
@@ -58,7 +59,12 @@ export class Provenance {
     };
 
     const root = await rootOf(nodes, id);
-    const bounds = { depth: depth ?? Infinity, nodes: limit, edges: Math.max(FEWEST_EDGES, EDGES_PER_NODE * limit) };
+    const bounds = {
+      depth: depth ?? Infinity,
+      nodes: limit,
+      edges: Math.max(FEWEST_EDGES, EDGES_PER_NODE * limit),
+      reads: MAX_READS,
+    };
     const { depths, edges, truncated } = await walk(terrain, root, direction, bounds);
     await nodes.load(depths.keys());
     const undated = edges.filter(({ seq }) => seq === undefined);

@@ -10,23 +10,26 @@ export interface StatedEdge extends Edge {
 
 type End = 'dependent' | 'source';
 
-/** The links of a view with a given end, as of a seq. `$1` is the view and `$2` the seq. */
+// A limit that the planner cannot see makes it take the index, which starts at once, even where one hub fills the table.
+const IN_ORDER = 'limit (select $5::integer)';
+
+/** The links of a view with a given end, as of a seq. `$1` is the view, `$2` the seq and `$5` the limit. */
 const linksAt = (end: End, ref: string, key: string, isUpload: boolean) =>
   `select * from links where view = $1 and ${end}_key = ${key} and ${end} = ${ref} and seq <= $2
-   and relation ${isUpload ? '=' : '<>'} 'upload'`;
+   and relation ${isUpload ? "= 'upload' order by seq" : `<> 'upload' order by seq, relation, source ${IN_ORDER}`}`;
 
 // An artifact also goes by the ids of its uploads, so each direction looks through those.
 const LEAVING: Record<Direction, string> = {
   sources: `select l.dependent, coalesce(upload.source, l.source) as source, l.relation, l.seq
     from unnest($3::text[], $4::bigint[]) n (ref, key)
-    cross join lateral (${linksAt('dependent', 'n.ref', 'n.key', false)} order by seq, relation, source limit $5) l
+    cross join lateral (${linksAt('dependent', 'n.ref', 'n.key', false)}) l
     left join lateral (${linksAt('dependent', 'l.source', 'l.source_key', true)} limit 1) upload on true limit $5`,
   dependents: `select l.dependent, n.ref as source, l.relation, l.seq from unnest($3::text[], $4::bigint[]) n (ref, key),
     lateral (
       select n.ref, n.key union all
-      (select dependent, dependent_key from (${linksAt('source', 'n.ref', 'n.key', true)}) upload where n.ref like 'artifact:%' order by seq)
+      select dependent, dependent_key from (${linksAt('source', 'n.ref', 'n.key', true)}) upload where n.ref like 'artifact:%'
     ) alias (ref, key),
-    lateral (${linksAt('source', 'alias.ref', 'alias.key', false)} order by seq, relation limit $5) l limit $5`,
+    lateral (${linksAt('source', 'alias.ref', 'alias.key', false)}) l limit $5`,
 };
 
 /** Reads the edges that events state: `cites`, `supersedes`, `answers` and an artifact's `derived_from`. */
@@ -49,7 +52,7 @@ export class StatedEdges {
     const text = `with recursive reached (ref, key) as (
         select ref collate "C", key from unnest($3::text[], $4::bigint[]) n (ref, key)
         union select l.* from reached, lateral (
-          select ${far}, ${far}_key from links where view = $1 and ${near}_key = reached.key and seq <= $2 order by seq limit $5
+          select ${far}, ${far}_key from links where view = $1 and ${near}_key = reached.key and seq <= $2 order by seq ${IN_ORDER}
         ) l
       ) select ref from reached limit $5`;
     return (await this.query<{ ref: string }>(text, nodes, nodes.length + limit)).map(({ ref }) => ref);

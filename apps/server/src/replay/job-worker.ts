@@ -7,15 +7,15 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { logFailure } from '../operations/log';
 import { plain } from '../schema/keys';
+import { Commits } from '../views/commits';
 import { compareStep } from './compare';
 import { sweep } from './discard';
 import { endJob, type Job, JOBS_CHANNEL, Overtaken, selectJobs } from './job';
 import { Rebuilds } from './rebuilds';
 import { Refolding } from './refolding';
 import { catchUp } from './swap';
+import { Turn } from './turn';
 
-/** How long one job runs before another gets its turn. */
-const TURN_MS = 2_000;
 /** A job whose worker has been silent for this long goes to any other. */
 const LEASE = '5 seconds';
 const POLL_MS = 1_000;
@@ -41,6 +41,7 @@ export class JobWorker implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly database: Database,
     private readonly rebuilds: Rebuilds,
+    private readonly commits: Commits,
   ) {
     const wake = () => this.rest.abort();
     this.listener = new Listener(database.url, JOBS_CHANNEL, wake, wake);
@@ -74,10 +75,13 @@ export class JobWorker implements OnApplicationBootstrap, OnModuleDestroy {
       this.upgradeCheckAt = performance.now() + UPGRADE_CHECK_MS;
     }
     const job = await this.lease();
-    if (job) await this.turn(job).catch((error: unknown) => this.failed(job, error));
+    if (job)
+      await Turn.take(this.commits, (turn) => this.work(job, turn)).catch((error: unknown) => this.failed(job, error));
     else this.runs.clear();
-    let swept = false;
-    for (const goesOn = this.timer(); goesOn() && (await sweep(this.database));) swept = true;
+    const swept = await Turn.take(this.commits, async (turn) => {
+      while (await sweep(this.database)) if (!(await turn.goesOn())) return true;
+      return false;
+    });
     return swept || job !== undefined;
   }
 
@@ -102,23 +106,17 @@ export class JobWorker implements OnApplicationBootstrap, OnModuleDestroy {
     return leased && (await selectJobs(this.database, 'j.view = $1', [leased.view]))[0];
   }
 
-  private timer(): () => boolean {
-    const end = performance.now() + TURN_MS;
-    return () => !this.stopping && performance.now() < end;
-  }
-
-  private async turn(job: Job): Promise<void> {
-    const goesOn = this.timer();
+  private async work(job: Job, turn: Turn): Promise<void> {
     if (job.name !== null && job.size === job.total) {
-      for (let state = job; state.status === 'running' && goesOn();)
+      for (let state = job; state.status === 'running' && (await turn.goesOn());)
         state = await this.database.transaction((transaction) => compareStep(transaction, state));
       return;
     }
     const kept = this.refoldings.get(job.view);
     this.refoldings.delete(job.view);
     const refolding = kept?.size === job.size ? kept : await Refolding.open(this.database, job, this.runs);
-    if (job.name === null) await catchUp(this.database, job, refolding, goesOn);
-    else await refolding.advance(job.total, goesOn);
+    if (job.name === null) await catchUp(this.database, job, refolding, turn);
+    else await refolding.advance(job.total, turn);
     this.refoldings.set(job.view, refolding);
   }
 

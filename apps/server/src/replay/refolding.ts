@@ -14,6 +14,7 @@ import { storeChanges } from '../views/store-changes';
 import { viewSource } from '../views/view-source';
 import { controlsOf, holdJob, type Job } from './job';
 import { stageChecks } from './rebuilt-checks';
+import type { Turn } from './turn';
 
 /** Small enough that live requests in the same process get their turns. */
 const STEP_ENTRIES = 2_000;
@@ -58,8 +59,8 @@ export class Refolding {
     return this.fold.next;
   }
 
-  /** Commits steps until `size` entries are folded or `goesOn` says no. One step is read and one written while one is folded. */
-  async advance(size: number, goesOn: () => boolean): Promise<void> {
+  /** Commits steps until `size` entries are folded or the turn ends. One step is read and one written while one is folded. */
+  async advance(size: number, turn: Turn): Promise<void> {
     const steps = this.steps(this.database, size);
     let writing = Promise.resolve();
     let unwritten: Watch[] = [];
@@ -75,7 +76,7 @@ export class Refolding {
         writing = begun(this.database.transaction((transaction) => this.store(transaction, entries, changes)));
         unwritten = changes.watches;
         step = await reading;
-        if (!goesOn()) break;
+        if (!(await turn.goesOn())) break;
       }
     } finally {
       await writing;

@@ -5,6 +5,7 @@ import { discardView } from './discard';
 import { endJob, holdJob, type Job } from './job';
 import { adoptChecks } from './rebuilt-checks';
 import type { Refolding } from './refolding';
+import type { Turn } from './turn';
 
 /** Writers wait while a rebuild that is this near the ledger's end folds the rest. */
 const NEAR_ENTRIES = 2_000;
@@ -29,20 +30,15 @@ function swap(database: Database, { workspace, view }: Job, refolding: Refolding
   });
 }
 
-/** Takes a rebuild toward the ledger's end while `goesOn`, and swaps it in if it gets there. True if it did. */
-export async function catchUp(
-  database: Database,
-  job: Job,
-  refolding: Refolding,
-  goesOn: () => boolean,
-): Promise<boolean> {
-  for (let end = job.total; ;) {
+/** Takes a rebuild toward the ledger's end for one turn, and swaps it in if it gets there. */
+export async function catchUp(database: Database, job: Job, refolding: Refolding, turn: Turn): Promise<void> {
+  let end = job.total;
+  do {
     const gap = end - refolding.size;
-    await refolding.advance(end, goesOn);
+    await refolding.advance(end, turn);
     end = (await database.query<{ size: number }>('select size from workspaces where id = $1', [job.ws]))[0]!.size;
     const left = end - refolding.size;
     // Writers that outrun the rebuild are held back, a stretch at a time.
-    if ((left <= NEAR_ENTRIES || left >= gap) && (await swap(database, job, refolding))) return true;
-    if (!goesOn()) return false;
-  }
+    if ((left <= NEAR_ENTRIES || left >= gap) && (await swap(database, job, refolding))) return;
+  } while (await turn.goesOn());
 }

@@ -19,7 +19,7 @@ export interface Leaving<E extends Edge> {
 export interface Terrain<E extends Edge> {
   /** May stop once it has more than `most`. */
   leaving(nodes: string[], most: number): Promise<Leaving<E>>;
-  /** Up to `most` nodes that probably lie beyond these. It saves round trips, and a wrong guess changes no answer. */
+  /** These nodes, and up to `most` that probably lie beyond them. It saves round trips, and a wrong guess changes no answer. */
   beyond(nodes: string[], most: number): Promise<string[]>;
 }
 
@@ -27,6 +27,8 @@ export interface Bounds {
   depth: number;
   nodes: number;
   edges: number;
+  /** How many levels may need a read of their own, which those that were looked ahead to do not. */
+  reads: number;
 }
 
 export interface Walked<E extends Edge> {
@@ -53,7 +55,7 @@ export async function walk<E extends Edge>(
   const walked: Walked<E> = { depths: new Map([[root, 0]]), edges: [], truncated: false };
   const { depths, edges } = walked;
   const known = new Map<string, E[]>();
-  let looksAhead = true;
+  let [guesses, reads] = [LOOK_AHEAD.factor * bounds.nodes, 0];
 
   const remember = (nodes: string[], found: E[]) => {
     for (const node of nodes) known.set(node, []);
@@ -62,15 +64,17 @@ export async function walk<E extends Edge>(
 
   /** False if some of the nodes' edges were left unread. */
   const learn = async (nodes: string[], depth: number): Promise<boolean> => {
-    if (looksAhead && depth >= LOOK_AHEAD.fromDepth && depth < bounds.depth) {
+    if (++reads > bounds.reads) return false;
+    if (guesses > 0 && depth >= LOOK_AHEAD.fromDepth && depth < bounds.depth) {
       const ahead = await terrain.beyond(nodes, Math.min(LOOK_AHEAD.factor * depths.size, bounds.nodes - depths.size));
+      guesses -= ahead.length - nodes.length;
       const wider = [...new Set([...nodes, ...ahead.filter((node) => !known.has(node))])];
       const { edges: found, cut } = await terrain.leaving(wider, bounds.edges);
       if (!cut) {
         remember(wider, found);
         return true;
       }
-      looksAhead = false;
+      guesses = 0;
     }
     const { edges: found, cut } = await terrain.leaving(nodes, bounds.edges - edges.length);
     remember(nodes, found);
@@ -81,7 +85,7 @@ export async function walk<E extends Edge>(
     const unknown = level.filter((node) => !known.has(node));
     if (unknown.length > 0 && !(await learn(unknown, depth))) walked.truncated = true;
     const next: string[] = [];
-    for (const edge of level.flatMap((node) => known.get(node)!)) {
+    for (const edge of level.flatMap((node) => known.get(node) ?? [])) {
       const isNew = !depths.has(edge[far]);
       if (edges.length >= bounds.edges || (isNew && (depth >= bounds.depth || depths.size >= bounds.nodes))) {
         walked.truncated = true;
