@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { faultsText } from '@readback/contracts';
 import { type Readback, type Rebuild, type Replay, type ReplayRequest, RequestError } from '@readback/sdk';
 import { readDefinitions } from '../apply/definitions-file';
+import { faultsAtLines } from '../apply/faults-at-lines';
 import { connect } from '../connect';
 import { EXIT } from '../exit';
 import { openInput } from '../input/open-input';
 import type { JsonOption } from '../options';
 import { type Progress, progressBar } from '../output/progress';
 import { printTable } from '../output/table';
-import { counted, plain, print, printJson, warn } from '../output/terminal';
+import { counted, print, printJson, warn } from '../output/terminal';
 import { printDifferences } from './differences';
 
 export interface ReplayOptions extends JsonOption {
@@ -43,9 +43,9 @@ async function startWithControls({ replays }: Readback, request: ReplayRequest, 
   if (!Array.isArray(controls) || controls.length === 0)
     throw new Error(`${input.name}: expected "controls:" and a list of controls`);
   return replays.start({ ...request, controls }).catch((cause: unknown) => {
-    if (!(cause instanceof RequestError) || !cause.faults.some(({ path }) => path[0] === 'controls')) throw cause;
-    const faults = cause.faults.map((fault) => `${input.name}:${file.lineOf(fault.path)}: ${faultsText([fault])}`);
-    throw new Error(['no replay was started', ...faults.map(plain)].join('\n'), { cause });
+    const isInFile = cause instanceof RequestError && cause.faults.every(({ path }) => path[0] === 'controls');
+    if (isInFile) faultsAtLines(input.name, file, 'no replay was started')(cause);
+    throw cause;
   });
 }
 

@@ -20,7 +20,7 @@ interface Unequal {
 // $1 is the replay, $2 the live view, $3 and $4 the range of pos, and $5 the seq.
 const stretch = (view: string) => `select c.pos, c.id, c.id_key, c.derived, g.grade,
     row(c.happened_at, c.id_key, c.run_key, c.scope_key, c.agent_key, c.control_key, c.source_type, c.search) as filed,
-    row(g.seq, g.recorded_at, g.entity_key, g.status, g.level, g.findings) as graded
+    row(g.seq, coalesce(g.until <= $5, false), g.recorded_at, g.entity_key, g.status, g.level, g.findings) as graded
   from claims c, ${gradeAsOf('$5')} where c.view = ${view} and c.pos >= $3 and c.pos < $4`;
 
 const elsewhere = (view: string) => `(select g.grade from (select * from claims where id_key = one.id_key offset 0) c,

@@ -1,7 +1,7 @@
 import type { Database, Sql } from '@readback/platform';
 
-/** Every table with a `view` column. */
-export const VIEW_TABLES = ['claims', 'grades', 'watches', 'links', 'differences', 'rebuilt_checks'];
+/** Every table that holds rows of a view. */
+const VIEW_TABLES = ['claims', 'grades', 'watches', 'links', 'differences', 'rebuilt_checks'];
 
 /** How long a discarded view keeps its rows, so that the requests that were reading it finish. */
 const GRACE = '2 minutes';

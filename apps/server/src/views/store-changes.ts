@@ -1,9 +1,12 @@
+import { LIMITS } from '@readback/contracts';
 import { type Changes, type GradeChange, happenedAt, type Subject, type Watch } from '@readback/domain';
 import { COPY_NULL, copyField, copyInto, type Transaction } from '@readback/platform';
 import { canonical, sha256 } from '@readback/proof';
 import { idKey, numbers, plain, repeating, runKey, textKey } from '../schema/keys';
 
 export const SEARCH_LANGUAGE = 'english';
+/** A derived claim's entity can be as long as its event, and a tsvector holds under 1 MiB. */
+const SEARCHED_ENTITY_LENGTH = LIMITS.nameBytes;
 
 /** What the row of a derived claim keeps in place of a ledger entry. */
 export type DerivedClaim = Pick<Subject, 'publisher' | 'role' | 'event' | 'derivedFrom'>;
@@ -28,7 +31,11 @@ async function insertClaims(transaction: Transaction, view: number, claims: Subj
       i: id,
       t: event.source_type,
       d: derivedFrom && canonical({ publisher, role, event, derivedFrom } satisfies DerivedClaim),
-      w: plain(event.entity === undefined ? event.summary : `${event.summary} ${event.entity}`),
+      w: plain(
+        event.entity === undefined
+          ? event.summary
+          : `${event.summary} ${event.entity.slice(0, SEARCHED_ENTITY_LENGTH)}`,
+      ),
     };
   });
   await transaction.query(
