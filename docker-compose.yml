@@ -67,6 +67,8 @@ services:
       KAFKA_LOG_DIRS: /var/lib/kafka/data
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: 'false'
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
       # A lone broker has no replica to fall back on, so it syncs before it acknowledges.
       KAFKA_LOG_FLUSH_INTERVAL_MESSAGES: 1
@@ -78,7 +80,7 @@ services:
   postgres:
     image: postgres:18
     restart: unless-stopped
-    command: postgres -c jit=off -c shared_buffers=512MB -c max_wal_size=2GB
+    command: postgres -c jit=off -c shared_buffers=512MB -c max_wal_size=2GB -c max_connections=300
     shm_size: 256mb
     volumes: ['postgres:/var/lib/postgresql']
     environment:

@@ -13,6 +13,8 @@ export interface ServerSetup {
   /** The content of the configuration file. */
   config?: object;
   env?: NodeJS.ProcessEnv;
+  /** The settings of a stack to run on as a cluster. By default those of the test run, if it has one. */
+  stack?: NodeJS.ProcessEnv;
 }
 
 export type Running = Awaited<ReturnType<typeof serve>>;
@@ -44,17 +46,21 @@ function embeddedDatabaseUrl(data: string): string {
 }
 
 /** The built server with storage of its own. `key` and `admin` are the admin of `default`. */
-export async function startServer({ config = {}, env: given = {} }: ServerSetup = {}) {
+export async function startServer({
+  config = {},
+  env: given = {},
+  stack = ON_CLUSTER ? process.env : undefined,
+}: ServerSetup = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'readback-test-'));
   const [data, configFile] = [join(folder, 'data'), join(folder, 'readback.yaml')];
   await writeFile(configFile, JSON.stringify(config));
   const env: NodeJS.ProcessEnv = {
-    ...(ON_CLUSTER && (await (await import('../stack/tenancy')).newInstallation(process.env))),
+    ...(stack && (await (await import('../stack/tenancy')).newInstallation(stack))),
     ...given,
   };
   const start = (port: string) =>
     serveAll(
-      (ON_CLUSTER ? ['api', 'projector', 'verifier'] : ['api,projector,verifier']).map((roles, at) => [
+      (stack ? ['api', 'projector', 'verifier'] : ['api,projector,verifier']).map((roles, at) => [
         ...['--data', data, '--config', configFile],
         ...['--roles', roles, '--port', at === 0 ? port : '0'],
       ]),
@@ -65,7 +71,7 @@ export async function startServer({ config = {}, env: given = {} }: ServerSetup 
   const { url } = processes[0]!;
   const key = env.READBACK_ADMIN_KEY ?? (await readFile(join(data, 'admin.key'), 'utf8')).trim();
   // With READBACK_DATA, commands then find a cluster as they find an embedded server.
-  if (ON_CLUSTER) await writeFile(join(data, 'server.json'), JSON.stringify({ url }));
+  if (stack) await writeFile(join(data, 'server.json'), JSON.stringify({ url }));
   return {
     url,
     key,

@@ -36,7 +36,7 @@ async function planDatabase(source: Database, target: Database, say: Say): Promi
   if (heads.length > 0 && !isDeepStrictEqual(heads, await headsOf(source)))
     throw new Error('the database of DATABASE_URL has other ledgers: move to an empty one');
   return async () => {
-    const rows = await copyDatabase(source, target);
+    const rows = heads.length === 0 ? await copyDatabase(source, target) : 0;
     // Two living copies of a ledger would sign checkpoints that disagree.
     await recordFeed(source, MOVED);
     say(`Copied ${rows} rows to the database of DATABASE_URL.`);

@@ -14,7 +14,7 @@ const SEQUENCES = `
   where schemaname = current_schema() and last_value is not null`;
 
 /**
- * Replaces all that `target` holds with what `source` does, in one transaction, and counts the rows. Both have the same
+ * Replaces the few rows of a new database with those of `source`, in one transaction, and counts the rows. Both have the same
  * migrations, and nobody writes to either. COPY's text format lets the target be an older PostgreSQL.
  */
 export function copyDatabase(source: Database, target: Database): Promise<number> {
@@ -22,9 +22,9 @@ export function copyDatabase(source: Database, target: Database): Promise<number
     target.transaction(async (writing) => {
       const tables = await reading.query<{ name: string; columns: string }>(TABLES);
       for (const side of [reading, writing]) await side.query('set local idle_in_transaction_session_timeout = 0');
-      await writing.query(`truncate ${tables.map(({ name }) => name).join()}`);
       let rows = 0;
       for (const { name, columns } of tables) {
+        if ((await writing.query(`select from ${name} limit 1`)).length > 0) await writing.query(`delete from ${name}`);
         const sink = writing.client.query(from(`copy ${name} (${columns}) from stdin`));
         await pipeline(reading.client.query(to(`copy ${name} (${columns}) to stdout`)), sink);
         await writing.query(`analyze ${name}`);

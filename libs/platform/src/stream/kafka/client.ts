@@ -1,6 +1,6 @@
 import { messageOf, ReadbackError } from '@readback/contracts';
 import kafkajs, { type Admin, type Kafka } from 'kafkajs';
-import RequestQueue from 'kafkajs/src/network/requestQueue/index.js';
+import { amendKafkajs } from './amend';
 import { registerCodecs } from './codecs';
 import { type Bounds, Consumer, type Reader } from './consumer';
 import { Producer } from './producer';
@@ -12,12 +12,7 @@ const CONNECT_TIMEOUT_MS = 5_000;
 const RETRY = { retries: 5, initialRetryTime: 100, maxRetryTime: 1_000 };
 
 registerCodecs();
-
-// Left alone, kafkajs sets a timer every millisecond on each connection, even with no request waiting.
-const schedule = RequestQueue.prototype.scheduleCheckPendingRequests;
-RequestQueue.prototype.scheduleCheckPendingRequests = function () {
-  if (this.pending.length > 0) schedule.call(this);
-};
+amendKafkajs();
 
 /** A Kafka cluster, as Readback uses it. A failure of the cluster is `unavailable`. */
 export class KafkaClient {

@@ -67,7 +67,7 @@ const incoming = ({ offset, timestamp, value, headers = {} }: KafkaMessage): Inc
 
 /**
  * A member of a consumer group that delivers each partition without gaps from where its reader says, whatever the
- * group's offsets are and however kafkajs resets them. It retries and restarts until it is stopped.
+ * group's offsets are. It retries and restarts until it is stopped.
  */
 export class Consumer {
   private assigned: number[] = [];
@@ -94,7 +94,7 @@ export class Consumer {
   check(): void {
     const [failure] = this.failures.values();
     if (failure) throw new ReadbackError('unavailable', failure.message);
-    if (!this.joined)
+    if (!this.joined || this.cursors.size < this.assigned.length)
       throw new ReadbackError('unavailable', `the consumer of ${this.reader.topic} is joining its group`);
   }
 
@@ -132,6 +132,8 @@ export class Consumer {
     member.on(member.events.CRASH, ({ payload }) => void (crash = payload.error));
     member.on(member.events.GROUP_JOIN, ({ payload }) => {
       this.assign(payload.memberAssignment[topic] ?? []);
+      // Nothing is fetched until the reader has said from where.
+      member.pause([{ topic, partitions: this.assigned }]);
       this.failures.delete('member');
       this.joined = true;
       this.nap.abort();
@@ -204,9 +206,6 @@ export class Consumer {
         if (offset < cursor.next - 1 || time !== cursor.time)
           throw new Error(`the record before offset ${cursor.next} is no longer the one that was read`);
         records.shift();
-      } else if (offset > cursor.next && (await this.bounds())[partition]!.low > cursor.next) {
-        // Other gaps are transaction markers and compacted records.
-        throw new Error(`offsets from ${cursor.next} were deleted before they were read`);
       }
       const [last, next] = [records.at(-1), Number(batch.lastOffset()) + 1];
       if (last) {

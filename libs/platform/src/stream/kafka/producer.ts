@@ -11,6 +11,9 @@ export interface Outgoing {
   headers: Record<string, string>;
 }
 
+const notTaken = (cause?: unknown) =>
+  new ReadbackError('unavailable', 'Kafka did not take the events; try again', { cause });
+
 function* batchesOf(records: Outgoing[]): Iterable<Outgoing[]> {
   let [batch, size] = [new Array<Outgoing>(), 0];
   for (const record of records) {
@@ -39,25 +42,9 @@ export class Producer {
    * rejection any of them may still arrive.
    */
   async send(partition: number, records: Outgoing[]): Promise<void> {
-    const session = (this.current ??= this.connect());
-    session.users++;
-    try {
-      await session.connected;
-      for (const batch of batchesOf(records)) {
-        const answers = await session.producer.send({
-          topic: this.topic,
-          acks: ALL_REPLICAS,
-          timeout: REPLICATION_TIMEOUT_MS,
-          messages: batch.map((record) => ({ ...record, partition })),
-        });
-        // kafkajs drops, without an error, what is meant for a partition that it has not heard of.
-        if (!answers.some((answer) => answer.partition === partition)) throw new Error('the partition has no leader');
-      }
-    } catch (cause) {
-      if (this.current === session) this.current = undefined;
-      throw new ReadbackError('unavailable', 'Kafka did not take the events; try again', { cause });
-    } finally {
-      if (--session.users === 0 && this.current !== session) await session.producer.disconnect();
+    for (const batch of batchesOf(records)) {
+      // A new connection has heard of a partition that was just added.
+      if (!(await this.write(partition, batch)) && !(await this.write(partition, batch))) throw notTaken();
     }
   }
 
@@ -65,6 +52,29 @@ export class Producer {
     const session = this.current;
     this.current = undefined;
     if (session?.users === 0) await session.producer.disconnect();
+  }
+
+  /** False if kafkajs has not heard of the partition, in which case it drops the batch without an error. */
+  private async write(partition: number, batch: Outgoing[]): Promise<boolean> {
+    const session = (this.current ??= this.connect());
+    let isWritten = false;
+    session.users++;
+    try {
+      await session.connected;
+      const answers = await session.producer.send({
+        topic: this.topic,
+        acks: ALL_REPLICAS,
+        timeout: REPLICATION_TIMEOUT_MS,
+        messages: batch.map((record) => ({ ...record, partition })),
+      });
+      isWritten = answers.some((answer) => answer.partition === partition);
+      return isWritten;
+    } catch (cause) {
+      throw notTaken(cause);
+    } finally {
+      if (!isWritten && this.current === session) this.current = undefined;
+      if (--session.users === 0 && this.current !== session) await session.producer.disconnect();
+    }
   }
 
   private connect() {

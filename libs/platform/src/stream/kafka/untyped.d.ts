@@ -20,3 +20,9 @@ declare module 'kafkajs/src/protocol/recordBatch/record/v0/index.js' {
     buffer: Buffer;
   };
 }
+
+declare module 'kafkajs/src/consumer/consumerGroup.js' {
+  export default class ConsumerGroup {
+    recoverFromOffsetOutOfRange: (error: Error) => Promise<void>;
+  }
+}
