@@ -71,6 +71,7 @@ it('ranks a search, stems its words and pages through it', async () => {
     summaries.slice(0, 2),
   );
   expect(await tenant.all('/v1/claims', { q: "\0 ' & | !( :*" })).toEqual([]);
+  expect(await tenant.all('/v1/claims', { q: `${'- -'.repeat(40)} interest` })).toHaveLength(1);
 });
 
 it('answers as of any moment, and an answer up to the watermark never changes', async () => {

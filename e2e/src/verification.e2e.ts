@@ -27,7 +27,7 @@ beforeAll(async () => {
     api: api('cards', { probe: 'probe', headers: { authorization: 'Bearer ${BANK_TOKEN}' }, max_bytes: 1000 }),
     mistyped: api('mistyped', { probe: 'probe' }),
     unprobed: api('unprobed'),
-    impatient: api('impatient', { timeout: '200ms' }),
+    impatient: api('impatient', { timeout: '500ms' }),
     narrow: api('narrow', { concurrency: 2, timeout: '60s' }),
     short_lease: api('short', { timeout: '2s' }),
     elsewhere: api('cards', { workspace: 'other' }),
@@ -226,6 +226,24 @@ it('accepts a confirming result as the state, even one that comes late', async (
     level: 'verified',
     checks: [{ method: 'tool_result' }],
   });
+});
+
+it('forgets the read of a result that no longer counts', async () => {
+  const call = (turn, output) => [
+    { type: 'action', run: 'later', call_id: turn, turn, name: 'block' },
+    { type: 'result', run: 'later', call_id: turn, ok: true, output },
+  ];
+  await admin.publish(...call(1, BLOCKED));
+  const { id, level } = await firstRead(
+    'gateway',
+    'g',
+    {},
+    { run: 'later', turn: 5 },
+    { action: { name: 'block', latest: true } },
+  );
+  expect(level).toBe('verified');
+  await admin.publish(...call(3, { status: 'active' }));
+  expect(codesOf(await admin.get(`/v1/claims/${id}`, { wait: '30s' }))).toEqual(['not_applied']);
 });
 
 it('lets a stuck system hold up only its own reads, at most its concurrency at once', async () => {

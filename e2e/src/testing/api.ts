@@ -1,3 +1,4 @@
+import type { Claim } from '@readback/contracts';
 import { eventually } from './eventually';
 
 /** Plain HTTP with one key, so that the black-box tests do not lean on the SDK. */
@@ -16,7 +17,10 @@ export class Api {
         ...(body !== undefined && { 'content-type': 'application/json' }),
         ...headers,
       },
-      body: body === undefined || typeof body === 'string' || ArrayBuffer.isView(body) ? body : JSON.stringify(body),
+      body:
+        body === undefined || typeof body === 'string' || ArrayBuffer.isView(body)
+          ? (body as BodyInit | undefined)
+          : JSON.stringify(body),
     });
     const text = await response.text();
     const isJson = /[/+]json\b/.test(response.headers.get('content-type') ?? '');
@@ -54,7 +58,7 @@ export class Api {
   }
 
   /** The claim, once it passes. */
-  claimWhen(id: string, passes: (claim) => unknown) {
+  claimWhen(id: string, passes: (claim: Claim) => unknown) {
     return eventually(() => this.get(`/v1/claims/${id}`), passes);
   }
 

@@ -31,7 +31,13 @@ export const commonFields = {
   event_ts: timestamp.optional(),
   undated: z.boolean().optional().describe('It happened at an unknown time, so nothing is read back for it.'),
   idempotency_key: name.optional(),
-  cites: z.array(citation).optional(),
+  cites: z
+    .array(citation)
+    .refine(
+      (cites) => cites.filter(({ quote }) => quote).length <= LIMITS.quotes,
+      `at most ${LIMITS.quotes} may have a quote`,
+    )
+    .optional(),
   metadata: jsonObject.optional(),
 };
 

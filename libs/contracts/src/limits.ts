@@ -16,6 +16,8 @@ export const LIMITS = {
   graphNodes: 5_000,
   /** How many claims one event can give rise to. */
   claimsPerEvent: 4_096,
+  /** How many of an event's citations may have a quote. */
+  quotes: 100,
   /** How many events a claim lists for one kind of evidence or one finding. */
   witnesses: 8,
   /** What one evaluation of a CEL expression may spend: one step per operator, loop turn and value handled. */

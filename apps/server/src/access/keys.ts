@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { isoTime, type Key, type Page, ReadbackError, type Role } from '@readback/contracts';
-import { type Draft, draftOf, type Publisher } from '@readback/domain';
+import { type Draft, draftOf, obtain, type Publisher } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { randomBytes } from 'node:crypto';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Installation } from '../config/installation';
 import type { Projection } from '../projector/projection';
 import { Projector } from '../projector/projector';
@@ -47,6 +48,8 @@ const projectKeys: Projection = async (transaction, { ws, entries }) => {
 
 @Injectable()
 export class Keys {
+  private readonly revoking = new Map<string, LimitFunction>();
+
   constructor(
     private readonly database: Database,
     private readonly stream: Stream,
@@ -79,7 +82,12 @@ export class Keys {
     return pageOfRows(moment, rows, limit, ({ seq }) => seq, toKey);
   }
 
-  async revoke(by: Publisher, id: string): Promise<Key> {
+  /** One at a time in a workspace, so that two admins who revoke each other leave one. */
+  revoke(by: Publisher, id: string): Promise<Key> {
+    return obtain(this.revoking, by.workspace, () => pLimit(1))(() => this.revokeNow(by, id));
+  }
+
+  private async revokeNow(by: Publisher, id: string): Promise<Key> {
     const key = await this.find(by.workspace, id);
     if (key.revoked_at !== null) return toKey(key);
     if (key.role === 'admin' && key.admins === 1) {

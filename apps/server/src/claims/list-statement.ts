@@ -28,7 +28,8 @@ export const gradeAsOf = (seq: string): string =>
 export function listStatement(moment: Moment, query: ClaimQuery): [string, unknown[]] {
   const { values, bind, compare, keyed } = new Parameters();
   const [view, seq, limit] = [bind(moment.view), bind(moment.seq), bind(query.limit + 1)];
-  const q = query.q?.trim();
+  // PostgreSQL reads each hyphen before a word as one more negation, and refuses a deep stack of them.
+  const q = query.q?.trim().replace(/-[^\p{L}\p{N}"]*-/gu, ' ');
   const [direction, beyond] = query.order === 'oldest' ? ['asc', '>'] : ['desc', '<'];
   const byGrade =
     !q &&

@@ -19,7 +19,7 @@ export interface Lease {
   version: number;
   /** This one included. */
   attempts: number;
-  /** The JSON of why the last recorded read was inconclusive. */
+  /** Why the last recorded read was inconclusive. */
   lastReason: string | null;
 }
 

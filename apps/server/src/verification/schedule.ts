@@ -7,20 +7,18 @@ const SHORTEST_AFTER_MISMATCH_MS = 5_000;
 
 const within = (value: number, low: number, high: number) => Math.max(low, Math.min(high, value));
 
+/** Equal for inconclusive reads that say the same. */
+export const reasonOf = ({ reason, results }: Judgement): string => JSON.stringify([reason, results]);
+
 /** Whether a read that began at `readAt` is news for the ledger. `lastReason` is that of the last inconclusive record. */
-export function isNews(
-  { outcome, reason }: Judgement,
-  due: DueCheck,
-  readAt: number,
-  lastReason: string | undefined,
-): boolean {
-  switch (outcome) {
+export function isNews(judgement: Judgement, due: DueCheck, readAt: number, lastReason: string | null): boolean {
+  switch (judgement.outcome) {
     case 'match':
       return true;
     case 'mismatch':
       return readAt >= due.conclusiveAt && due.standing !== 'mismatch';
     case 'inconclusive':
-      return reason !== lastReason;
+      return reasonOf(judgement) !== lastReason;
   }
 }
 

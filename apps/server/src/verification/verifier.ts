@@ -11,7 +11,7 @@ import { Capabilities } from './capabilities';
 import { CitationReader } from './citation-reader';
 import { DueChecks, type Lease, type Release } from './due-checks';
 import { Lane } from './lane';
-import { isNews, nextReadAt } from './schedule';
+import { isNews, nextReadAt, reasonOf } from './schedule';
 
 /** Finds what no notification announced: leases that ran out, and reads that another worker put off. */
 const POLL_MS = 1_000;
@@ -99,8 +99,7 @@ export class Verifier implements OnApplicationBootstrap, BeforeApplicationShutdo
     if (!expired) this.metrics.reads.inc({ method: finding.method ?? 'none', outcome: finding.outcome });
 
     const nextAt = nextReadAt(task, readAt, Date.now());
-    if (!isNews(finding, task, readAt, lastReason === null ? undefined : (JSON.parse(lastReason) as string)))
-      return { lease, nextAt, lastReason };
+    if (!isNews(finding, task, readAt, lastReason)) return { lease, nextAt, lastReason };
     const { claim, run, check } = task;
     const state = fitsIn(JSON.stringify(finding.state ?? null), MAX_STATE_BYTES) ? finding.state : undefined;
     const draft = platformDraft(workspace, {
@@ -117,7 +116,7 @@ export class Verifier implements OnApplicationBootstrap, BeforeApplicationShutdo
       lease,
       nextAt,
       draft,
-      lastReason: finding.outcome === 'inconclusive' ? JSON.stringify(finding.reason) : null,
+      lastReason: finding.outcome === 'inconclusive' ? reasonOf(finding) : null,
     };
   }
 

@@ -15,7 +15,7 @@ export interface Moment {
   after?: number[];
 }
 
-const cursor = z.tuple([z.int(), z.number(), z.array(z.number()).min(1)]);
+const cursor = z.tuple([z.int().min(-1), z.number(), z.array(z.number()).min(1)]);
 
 /** A cursor holds its moment, so that the pages of a list are stable under writes. */
 export function readCursor(text: string): { seq: number; time: number; after: number[] } {

@@ -1,6 +1,6 @@
-import { celFunc, CelScalar, type CelValue, isCelList, isCelMap, parse } from '@bufbuild/cel';
+import { celFunc, CelScalar, type CelValue, isCelList, isCelMap } from '@bufbuild/cel';
 import { LIMITS } from '@readback/contracts';
-import { type Expr, nodesOf } from './cel-tree';
+import { type Expr, nodesOf, wrap } from './cel-tree';
 
 const CHARACTERS_PER_STEP = 16;
 const MATCHED_CHARACTERS_PER_STEP = 2;
@@ -34,14 +34,6 @@ export const METERS = [
   charging('@weigh', weigh),
   charging('@length', (value) => spend(typeof value === 'string' ? value.length / CHARACTERS_PER_STEP : 1)),
 ];
-
-function wrap(node: Expr, meter: string, amount: number): void {
-  const call = parse(`meter(0, ${amount})`).expr.exprKind;
-  if (call.case !== 'callExpr') return;
-  call.value.function = meter;
-  call.value.args[0] = { ...node };
-  node.exprKind = call;
-}
 
 const isAccumulator = ({ exprKind }: Expr) => exprKind.case === 'identExpr' && exprKind.value.name.startsWith('@');
 

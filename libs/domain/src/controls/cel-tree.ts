@@ -1,3 +1,4 @@
+import { parse } from '@bufbuild/cel';
 import type { Expr } from '@bufbuild/cel-spec/cel/expr/syntax_pb.js';
 
 export type { Expr };
@@ -45,4 +46,13 @@ export function readsOf(node: Expr, bound: readonly string[] = []): string[][] {
   return childrenOf(node).flatMap((child) =>
     readsOf(child, loop && child !== loop.iterRange ? [...bound, loop.iterVar, loop.accuVar] : bound),
   );
+}
+
+/** Makes a node the first argument of a call to a function of ours. */
+export function wrap(node: Expr, name: string, amount = 0): void {
+  const call = parse(`f(0, ${amount})`).expr.exprKind;
+  if (call.case !== 'callExpr') return;
+  call.value.function = name;
+  call.value.args[0] = { ...node };
+  node.exprKind = call;
 }

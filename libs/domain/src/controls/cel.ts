@@ -1,11 +1,13 @@
-import { celEnv, type CelInput, isCelError, parse, plan } from '@bufbuild/cel';
+import { celEnv, celFunc, type CelInput, CelScalar, isCelError, parse, plan } from '@bufbuild/cel';
 import { isObject, type Json, LIMITS, messageOf } from '@readback/contracts';
 import { meter, METERS, withinBudget } from './cel-cost';
-import { type Expr, nodesOf, readsOf } from './cel-tree';
+import { type Expr, nodesOf, readsOf, wrap } from './cel-tree';
 import { HOLDS, show, type Verdict } from './match';
 import type { Path } from './paths';
 
-const ENV = celEnv({ funcs: METERS });
+const { DYN, INT } = CelScalar;
+const DIGITS = celFunc('@digits', [DYN, INT], DYN, (value) => (typeof value === 'number' ? String(value) : value));
+const ENV = celEnv({ funcs: [...METERS, DIGITS] });
 const TYPE_NAMES = ['bool', 'bytes', 'double', 'int', 'list', 'map', 'null_type', 'string', 'type', 'uint'];
 const ARITHMETIC = ['_+_', '_-_', '_*_', '_/_', '_%_'];
 
@@ -58,6 +60,15 @@ function lint(nodes: Expr[], reads: Path[], variables: readonly string[]): void 
   }
 }
 
+/** An entity that was sent as an integer is its digits, so a number that is compared with it is too. */
+function spellBesideEntity(nodes: Expr[]): void {
+  const isEntity = ({ exprKind }: Expr) => exprKind.case === 'identExpr' && exprKind.value.name === 'entity';
+  for (const { exprKind: kind } of nodes) {
+    const operands = kind.case === 'callExpr' && ['_==_', '_!=_'].includes(kind.value.function) ? kind.value.args : [];
+    if (operands.some(isEntity)) for (const operand of operands) wrap(operand, '@digits');
+  }
+}
+
 function parseTree(source: string): Expr {
   try {
     return parse(source).expr;
@@ -75,6 +86,7 @@ export function expression(source: string, variables: readonly string[]): Expres
   const guarded = nodes.some(({ exprKind: kind }) =>
     kind.case === 'selectExpr' ? kind.value.testOnly : kind.case === 'callExpr' && kind.value.function === '@in',
   );
+  spellBesideEntity(nodes);
   meter(tree);
   const program = plan(ENV, tree);
   const roots = [...new Set(reads.map(([root]) => root!))];

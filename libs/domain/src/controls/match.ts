@@ -3,7 +3,12 @@ import { canonical } from '@readback/proof';
 import type { Path } from './paths';
 
 /** `12.50` spells 12.5, as a SQL numeric does; `007` and `1e3` are names, not spellings. */
-const spelling = (text: string): string => (/^-?\d{1,30}\.\d{1,30}$/.test(text) ? text.replace(/\.?0+$/, '') : text);
+function spelling(text: string): string {
+  if (!/^-?\d{1,30}\.\d{1,30}$/.test(text)) return text;
+  const trimmed = text.replace(/\.?0+$/, '');
+  // JavaScript spells a number below 0.000001 with an exponent.
+  return /^-?0\.0{6,}\d{1,15}$/.test(trimmed) ? String(Number(trimmed)) : trimmed;
+}
 
 /** Equal scalars have equal keys. */
 export const scalarKey = (value: Json | undefined): string | undefined =>

@@ -38,7 +38,7 @@ function slotOf(name: string, selection: string | undefined): Slot | undefined {
   if (name === selection) return { name, root: 'selected', path: [] };
   const [root, ...path] = name.split('.');
   if ((root === 'params' && path.length > 0) || root === 'result') return { name, root, path };
-  if (!/^[\w.-]+$/.test(name)) return undefined;
+  if (!/^[\w.-]+$/.test(name.trim())) return undefined;
   const known = ['{entity}', ...(selection ? [`{${selection}}`] : []), '{params.x}', '{result.x}', '{provider_id}'];
   throw new TemplateError(`unknown template {${name}}: use ${known.join(', ')}`);
 }
@@ -50,9 +50,26 @@ export const partsOf = (text: string, selection: string | undefined): (string | 
     .map((part, at) => (at % 2 === 0 ? part : (slotOf(part, selection) ?? `{${part}}`)))
     .filter((part) => part !== '');
 
+const isSlot = (name: string, selection: string | undefined) =>
+  name === selection || /^(entity|provider_id|(params|result)\..+)$/.test(name);
+
+/** What is wrong with a member whose value is null, if it is a template that YAML read as an object. */
+export const unquoted = (key: string, selection: string | undefined): string | undefined =>
+  isSlot(key, selection) ? `write "{${key}}" in quotes: without them YAML reads an object` : undefined;
+
+/** Refuses spellings that look like a template and are none, since every right call would then be judged wrong. */
+function refuseLookalike(value: Json, selection: string | undefined): void {
+  const [key, ...others] = isObject(value) ? Object.keys(value) : [];
+  const bare = key !== undefined && others.length === 0 && valueAt(value, [key]) === null && unquoted(key, selection);
+  if (bare) throw new TemplateError(bare);
+  const [doubled, name = ''] = (typeof value === 'string' && /^[{$]\{([\w.-]+)\}\}?$/.exec(value)) || [];
+  if (isSlot(name, selection)) throw new TemplateError(`write {${name}}, not ${doubled}`);
+}
+
 type Filler<T = Json> = (scope: Scope, lacks: () => void) => T;
 
 function fillerOf(value: Json, selection: string | undefined, slots: Slot[]): Filler {
+  refuseLookalike(value, selection);
   if (Array.isArray(value)) {
     const items = value.map((item) => fillerOf(item, selection, slots));
     return (scope, lacks) => items.map((item) => item(scope, lacks));

@@ -1,4 +1,6 @@
 import type { ControlDefinition, EvidenceKind, Fault } from '@readback/contracts';
+import { leavesOf } from './paths';
+import { unquoted } from './template';
 
 const ACTION_KINDS: EvidenceKind[] = [
   'action_argument',
@@ -22,6 +24,10 @@ export function unmeetable(definition: ControlDefinition): Fault[] {
     if (kind === 'post_condition') needs(verification, path, 'a verification');
   });
   needs(selection !== 'entity' && selection !== 'provider_id', ['selection'], 'a name that no template has');
+  for (const [path, value] of leavesOf(action?.arguments ?? {})) {
+    const message = value === null && path.length > 1 && unquoted(path.at(-1)!, selection);
+    if (message) faults.push({ path: ['action', 'arguments', ...path.slice(0, -1)], message });
+  }
   if (approvers) needs(action, ['approvers'], 'an action');
   if (level === 'verified') needs(verification, ['level'], 'a verification');
   if (level === 'confirmed') needs(action ?? verification, ['level'], 'an action');

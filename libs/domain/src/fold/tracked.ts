@@ -1,5 +1,5 @@
 import { canonical } from '@readback/proof';
-import { Reads, type Verification } from '../grading/reads';
+import { Reads, readsKey, type Verification } from '../grading/reads';
 import type { Exhibits } from '../grading/sheet';
 import { obtain, type Watcher } from '../grading/signal';
 import type { Subject } from '../grading/subject';
@@ -34,7 +34,11 @@ export class Tracked implements Watcher, Exhibits {
   }
 
   addRead(read: Verification): void {
-    obtain((this.verifications ??= new Map<string, Reads>()), canonical(read.event.check), () => new Reads()).add(read);
+    obtain(
+      (this.verifications ??= new Map<string, Reads>()),
+      readsKey(canonical(read.event.check), read.event.results),
+      () => new Reads(),
+    ).add(read);
     this.touch();
   }
 

@@ -1,4 +1,4 @@
-import { type EventOf, LIMITS } from '@readback/contracts';
+import { type EventOf, fitsIn, LIMITS } from '@readback/contracts';
 import { canonical, sha256 } from '@readback/proof';
 import type { Matcher, RE2JS } from 're2js';
 import type { Catalog } from '../controls/catalog';
@@ -13,6 +13,9 @@ import type { Subject } from './subject';
 export type Derived = Pick<Subject, 'id' | 'publisher' | 'role' | 'event' | 'control' | 'derivedFrom'>;
 
 const MAX_SUMMARY_LENGTH = Math.floor(LIMITS.summaryBytes / 3);
+
+/** What is longer than a name can be is no entity and no param. */
+const isName = (text: string | null | undefined): text is string => Boolean(text) && fitsIn(text!, LIMITS.nameBytes);
 
 function derived(
   source: Recorded<'turn' | 'action'>,
@@ -44,6 +47,7 @@ function* entitiesIn(
   let found = false;
   if (named === undefined && pattern) {
     for (const match of matchesOf(pattern, said)) {
+      if (!isName(match.group())) continue;
       found = true;
       yield match.group()!;
     }
@@ -59,7 +63,7 @@ export function* claimsSaid(turn: Recorded<'turn'>, catalog: Catalog): Generator
       for (const match of matchesOf(pattern, turn.event.text)) {
         const said = match.group()!;
         const groups = Object.keys(pattern.namedGroups()).map((name) => [name, match.group(name)] as const);
-        const { entity: named, ...rest } = Object.fromEntries(groups.filter(([, text]) => text)) as Record<
+        const { entity: named, ...rest } = Object.fromEntries(groups.filter(([, text]) => isName(text))) as Record<
           string,
           string
         >;
@@ -82,7 +86,7 @@ export function* claimsDone(action: Action, results: Result[], seq: number, cata
       !results.some(({ event }) => confirms(rule, event, scope).holds)
     )
       continue;
-    const { entity, params } = scope;
+    const [entity, params] = [isName(scope.entity) ? scope.entity : undefined, scope.params];
     yield derived(action, control, {
       summary: actionAssertion(rule, scope),
       entity,

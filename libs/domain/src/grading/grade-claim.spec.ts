@@ -229,6 +229,41 @@ it.each([
     { undated: true },
     'observed contradicted tool_error! unverifiable',
   ],
+  [
+    'a retry whose arguments were not captured may have worked',
+    { action: pay },
+    [call(1, RIGHT, { ok: false }), call(2, undefined, OK)],
+    {},
+    'observed uncertain tool_error ambiguous',
+  ],
+  [
+    'unless it failed too',
+    { action: pay },
+    [call(1, RIGHT, { ok: false }), call(2, undefined, { ok: false })],
+    {},
+    'observed contradicted tool_error!',
+  ],
+  [
+    'and it may have been the latest',
+    { action: { ...pay, latest: true } },
+    [call(1, RIGHT, OK, { turn: 1 }), call(2, '{}', { ok: false }, { turn: 2 })],
+    {},
+    'observed uncertain ambiguous',
+  ],
+  [
+    'a tiny number equals its plain spelling',
+    { action: pay },
+    [call(1, { order: 'o1', amount: '0.00000050' }, OK)],
+    { params: { amount: 5e-7 } },
+    'confirmed supported',
+  ],
+  [
+    'an entity sent as an integer equals that number in CEL',
+    { action: { name: 'pay', assert: 'arguments.order == entity' } },
+    [call(1, { order: 42 }, OK)],
+    { entity: 42 },
+    'confirmed supported',
+  ],
 ])('%s', async (_, control, events, claim, expected) => {
   expect(await grade(control, events, claim)).toBe(expected);
 });
@@ -294,4 +329,27 @@ it('derives a claim from a confirmed call, reading its entity and params from th
     { entity: 'o1', level: 'confirmed', subject: { event: { params: { amount: 5 }, call_id: '1' } } },
   ]);
   expect([...world.due.values()]).toMatchObject([{ check: { entity: 'o1' } }]);
+});
+
+it('does not accuse a call that timed out while the system says that it is pending', async () => {
+  const verification = { after: [{ ...lookup.after[0], pending: { status: 'working' } }] };
+  const after = (reading) => grade({ action: pay, verification }, [call(1, RIGHT, { ok: false })], {}, reading);
+  expect(await after({ state: { status: 'working' } })).toBe('observed uncertain tool_error unverifiable');
+  expect(await after({ unknown: 'it answered 503' })).toBe('observed contradicted tool_error! unverifiable');
+});
+
+it("reads nothing back for a claim that was derived from another call's result", async () => {
+  const world = new World();
+  await world.publish(defining({ id: 'c', action: pay, verification: lookup, claims_from: { calls: true } }));
+  const events = [...call(1, RIGHT, { ok: false }), ...call(1, {}, OK, { name: 'look' })];
+  await world.publish(...events.map((event) => draft({ run: 'r', ...event })));
+  expect([...world.claims.values()]).toMatchObject([{ status: 'uncertain', findings: [{ code: 'ambiguous' }] }]);
+  expect(world.due.size).toBe(0);
+});
+
+it('takes no entity from a group that is longer than a name', async () => {
+  const world = new World();
+  await world.publish(defining({ id: 'c', action: pay, claims_from: { says: 'paid (?P<entity>.+)' } }));
+  await world.publish(draft({ type: 'turn', run: 'r', turn: 1, role: 'assistant', text: `paid ${'x'.repeat(513)}` }));
+  expect([...world.claims.values()].map(({ entity }) => entity)).toEqual([undefined]);
 });

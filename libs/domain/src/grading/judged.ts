@@ -1,9 +1,9 @@
 import { ask, type Asked } from '../controls/ask';
-import type { ActionRule, Control } from '../controls/control';
 import { confirms, type Fit, fitOf, toldBy } from '../controls/judge-call';
 import { asText, type Scope } from '../controls/template';
 import { happenedAt } from '../ledger/recorded';
 import type { Action, Approval, Call, Result } from './call';
+import type { Question } from './question';
 import type { Place } from './signal';
 
 /** What may be true of an action, as one claim sees it. All but a fit and `succeeded` are said only of matching calls. */
@@ -44,13 +44,6 @@ export interface Judged extends Place {
   denial?: Approval;
 }
 
-/** The question that calls are judged against. Claims that ask the same one share the judging. */
-export interface Question {
-  control: Control;
-  rule: ActionRule;
-  scope: Scope;
-}
-
 export const withResult = ({ entity, selected, params }: Scope, { event }: Result): Scope => ({
   entity,
   selected,
@@ -87,11 +80,8 @@ function judgeResults(question: Question, call: Call, judged: Judged): void {
 }
 
 /** For `once`: a call succeeded if its result confirms what its own arguments asked for. */
-function judgeEffect({ rule, scope }: Question, call: Call, { action, fit, values }: Judged): void {
-  // Without an argument that names the entity, only a matching call is known to be on it.
-  const onEntity =
-    rule.arguments.some(({ ofEntity }) => ofEntity) && (fit.kind === 'wrong_arguments' || fit.kind === 'on_entity');
-  if (fit.kind !== 'match' && !onEntity) return;
+function judgeEffect({ rule, scope, of }: Question, call: Call, { action, fit, values }: Judged): void {
+  if (fit.kind !== 'match' && (of !== 'entity' || fit.kind === 'other_entity' || fit.kind === 'undecided')) return;
   const own = { ...scope, params: toldBy(rule, action.event, scope).params };
   const successes = call.results.filter(({ event }) => confirms(rule, event, own).holds);
   const effects = successes.filter(({ event }) => event.provider_id !== undefined);

@@ -1,7 +1,11 @@
 import { instantOf } from '@readback/contracts';
 import type { Recorded } from '../ledger/recorded';
 
-export type Verification = Recorded<'verification'>;
+export type Verification = Recorded<'verification'> & { event: { pending?: true; results?: string[] } };
+
+/** Reads of a tool's own results answer for those results alone. */
+export const readsKey = (checkKey: string, results?: string[]): string =>
+  results ? `${checkKey} ${results.toSorted().join()}` : checkKey;
 
 export const readAt = ({ event }: Verification): number => instantOf(event.read_at);
 

@@ -1,49 +1,70 @@
-import { LIMITS } from '@readback/contracts';
 import type { ActionRule, Control } from '../controls/control';
 import { fitOf, OPAQUE } from '../controls/judge-call';
 import { show } from '../controls/match';
 import { happenedAt } from '../ledger/recorded';
 import { actionName } from './assertion';
-import type { Judged, Question } from './judged';
+import type { Judged } from './judged';
+import { ofEntity, ofOpaque, type Question } from './question';
 import type { Contradicts, Sheet } from './sheet';
+import { isAfter } from './signal';
 import type { Tally } from './tally';
 
 const MISFITS = ['other_entity', 'wrong_arguments', 'on_entity', 'undecided'] as const;
 const actionsOf = (calls: readonly Judged[]) => calls.map(({ action }) => action);
 const whyOf = ({ fit }: Pick<Judged, 'fit'>) => (fit.kind === 'match' ? '' : fit.why);
 
+/** The calls that may have matched, had their arguments been recorded. */
+const unseenBy = ({ exhibits }: Sheet, question: Question, callId: string | undefined): Tally | undefined =>
+  callId === undefined && question.rule.arguments.length > 0
+    ? exhibits.observed().tally(ofOpaque(question), undefined, exhibits.watcher)
+    : undefined;
+
+const cannotJudge = (sheet: Sheet, rule: ActionRule, calls: readonly Judged[], why = OPAQUE) =>
+  sheet.find('ambiguous', `a call of ${actionName(rule)} cannot be judged: ${why}`, actionsOf(calls));
+
 /** Says why no call matches. What cannot be judged accuses nobody. */
 function explainNoMatch(
   sheet: Sheet,
-  { rule, scope }: Question,
+  question: Question,
   calls: Tally,
   callId: string | undefined,
   complete: boolean,
 ): void {
+  const { rule, scope } = question;
   const { exhibits } = sheet;
   const name = actionName(rule);
   const end = exhibits.end();
-  const { any, opaque } =
+  const firstActions = (which: 'any' | 'entity') =>
     callId === undefined
-      ? exhibits.observed().actions(rule.names, exhibits.watcher)
-      : { any: MISFITS.flatMap((fit) => actionsOf(calls.first(fit))), opaque: [] };
+      ? exhibits.observed().firstActions(question, which, exhibits.watcher)
+      : MISFITS.flatMap((fit) => actionsOf(calls.first(fit)));
+  const any = firstActions('any');
   if (any.length === 0) {
     const message = `no call of ${name}${callId === undefined ? '' : ` with the id ${callId}`} was observed`;
     return sheet.find('no_action', message, [end], end ? 'unless_verified' : 'no');
   }
-  if (!complete && rule.arguments.some(({ ofEntity, value }) => ofEntity && value.fill(scope) === undefined)) return;
-
-  const unjudged = [...calls.first('on_entity'), ...calls.first('undecided')];
-  const unseen = rule.arguments.length > 0 ? opaque : [];
-  if (unjudged.length + unseen.length > 0) {
-    const why = unjudged[0] ? whyOf(unjudged[0]) : OPAQUE;
-    if (complete)
-      sheet.find('ambiguous', `a call of ${name} cannot be judged: ${why}`, [...actionsOf(unjudged), ...unseen]);
+  if (!complete && rule.arguments.some((argument) => argument.ofEntity && argument.value.fill(scope) === undefined))
     return;
-  }
+
+  const unjudged = [
+    ...calls.first('on_entity'),
+    ...calls.first('undecided'),
+    ...(unseenBy(sheet, question, callId)?.first('match') ?? []),
+  ];
+  const near = firstActions('entity')
+    .map((action) => ({ action, fit: fitOf(rule, action.event, scope) }))
+    .filter(({ fit }) => fit.kind !== 'other_entity');
+  if (!complete && unjudged.length + near.length > 0) return;
+  if (unjudged[0]) return cannotJudge(sheet, rule, unjudged, whyOf(unjudged[0]) || OPAQUE);
+
   const contradicts: Contradicts = end || callId !== undefined ? 'unless_verified' : 'no';
-  const wrong = calls.first('wrong_arguments');
-  if (wrong[0]) return sheet.find('wrong_arguments', `${name}: ${whyOf(wrong[0])}`, actionsOf(wrong), contradicts);
+  if (near[0])
+    return sheet.find(
+      'wrong_arguments',
+      `${name}: ${whyOf(near[0])}`,
+      near.map(({ action }) => action),
+      contradicts,
+    );
   const why = whyOf({ fit: fitOf(rule, any[0]!.event, scope) });
   sheet.find(
     'wrong_entity',
@@ -53,7 +74,8 @@ function explainNoMatch(
   );
 }
 
-function gradeResults(sheet: Sheet, name: string, calls: Tally): void {
+function gradeResults(sheet: Sheet, question: Question, calls: Tally, callId: string | undefined): void {
+  const name = actionName(question.rule);
   const confirmed = calls.first('confirmed');
   sheet.supply(
     'action_result',
@@ -68,12 +90,14 @@ function gradeResults(sheet: Sheet, name: string, calls: Tally): void {
     );
   }
   if (!calls.has('unfailed')) {
+    const retries = unseenBy(sheet, question, callId)?.first('unfailed') ?? [];
+    if (retries.length > 0) cannotJudge(sheet, question.rule, retries);
     const failures = calls.first('failed').map((call) => call.failing!);
     sheet.find(
       'tool_error',
       `${name} failed: ${failures[0]!.why}`,
       failures.map(({ result }) => result),
-      'unless_verified',
+      retries.length > 0 ? 'no' : 'unless_verified',
     );
   }
   const unclear = calls.first('unclear').map((call) => call.unclear!);
@@ -115,16 +139,21 @@ function gradeOrder(sheet: Sheet, { required }: Control, calls: Tally): void {
 }
 
 /** With `latest`: the id of the one call that counts, if there is one. */
-function lastCall(sheet: Sheet, name: string, all: Tally): string | undefined {
+function lastCall(sheet: Sheet, question: Question, all: Tally): string | undefined {
   const { subject, exhibits } = sheet;
   const { turn, event_ts } = subject.event;
-  const last = all.latest({ turn, at: event_ts === undefined ? undefined : happenedAt(subject) }, exhibits.watcher);
-  const ids = new Set(last.map(({ action }) => action.event.call_id));
-  if (ids.size === 1) return last[0]!.action.event.call_id;
-  if (ids.size > 1) {
-    const tied = actionsOf(last.slice(0, LIMITS.witnesses));
-    sheet.supply('action_argument', tied);
-    sheet.find('ambiguous', `neither turn nor event_ts tells which call of ${name} was the last`, tied);
+  const name = actionName(question.rule);
+  const place = { turn, at: event_ts === undefined ? undefined : happenedAt(subject) };
+  const last = all.latest(place, exhibits.watcher);
+  const unseen = unseenBy(sheet, question, undefined)?.latest(place, exhibits.watcher) ?? [];
+  const rivals = unseen.filter((call) => !last.some((known) => isAfter(known, call)));
+  if (last.length === 1 && rivals.length === 0) return last[0]!.action.event.call_id;
+
+  sheet.supply('action_argument', actionsOf(last));
+  if (rivals.length > 0) {
+    cannotJudge(sheet, question.rule, rivals);
+  } else if (last.length > 1) {
+    sheet.find('ambiguous', `neither turn nor event_ts tells which call of ${name} was the last`, actionsOf(last));
   } else {
     sheet.find(
       'no_action',
@@ -155,7 +184,7 @@ export function gradeAction(sheet: Sheet, control: Control, rule: ActionRule): T
     told.map((call) => call.confirming ?? call.failing?.result ?? call.unclear?.result),
   );
 
-  const all = rule.once ? trace.tally(question, undefined, watcher) : undefined;
+  const all = rule.once ? trace.tally(ofEntity(question), undefined, watcher) : undefined;
   if (all?.value('succeeded') === 'differ') {
     const effects = all.first('succeeded').flatMap(({ values }) => values.filter(({ trait }) => trait === 'succeeded'));
     sheet.find(
@@ -170,13 +199,11 @@ export function gradeAction(sheet: Sheet, control: Control, rule: ActionRule): T
     explainNoMatch(sheet, question, calls, named, complete);
     return undefined;
   }
-  if (rule.latest) {
-    const last = lastCall(sheet, name, calls);
-    if (last === undefined) return undefined;
-    calls = trace.tally(question, last, watcher);
-  }
+  const last = rule.latest ? lastCall(sheet, question, calls) : undefined;
+  if (rule.latest && last === undefined) return undefined;
+  if (rule.latest) calls = trace.tally(question, last, watcher);
   sheet.supply('action_argument', actionsOf(calls.first('match')));
-  gradeResults(sheet, name, calls);
+  gradeResults(sheet, question, calls, last ?? named);
   gradeApprovals(sheet, name, calls);
   gradeOrder(sheet, control, calls);
   return calls;

@@ -5,7 +5,7 @@ import { show } from '../controls/match';
 import { isObserved, trustedTime } from '../ledger/recorded';
 import { fromResult } from './from-result';
 import type { DueCheck } from './grade';
-import { readAt, type Reads } from './reads';
+import { readAt, type Reads, readsKey } from './reads';
 import type { Sheet } from './sheet';
 import type { Subject } from './subject';
 import type { Tally } from './tally';
@@ -55,7 +55,7 @@ function reportOf({ check }: Asked, reads: Reads | undefined): CheckReport {
   return { capability, entity, expect, assert, absent, method, outcome, read_at, state, reason };
 }
 
-/** Grades the read-backs. `unread` is true while a check that is due has no recorded read. */
+/** Grades the read-backs. `unread` is true while a check that is due has no recorded read, or the system is still at work. */
 export function gradeChecks(
   sheet: Sheet,
   control: Control,
@@ -64,13 +64,23 @@ export function gradeChecks(
   if (control.checks.length === 0) return { verified: false, unread: false };
   const { exhibits } = sheet;
   const expiresAt = expiryOf(sheet.subject, control);
+  const confirming = calls?.first('confirmed').map((call) => call.confirming!) ?? [];
+  // A claim that was derived from a result stands only while that result binds to its call.
+  const { derivedFrom, event } = sheet.subject;
+  const withdrawn = derivedFrom !== undefined && event.call_id !== undefined && calls?.has('shared');
   let [matched, unread] = [0, false];
 
   control.checks.forEach((rule, at) => {
-    const asked = askNow(sheet, rule, at, calls);
+    const asked = !withdrawn && askNow(sheet, rule, at, calls);
     if (!asked) return void sheet.checks.push({ capability: rule.definition.capability });
     const { check, key, dueAt } = asked;
-    const reads = exhibits.reads(key);
+    const reads =
+      exhibits.reads(
+        readsKey(
+          key,
+          confirming.map(({ id }) => id),
+        ),
+      ) ?? exhibits.reads(key);
     const { conclusive, inconclusive, firstMatch } = reads ?? {};
     const tooOld = dueAt > expiresAt || Boolean(reads?.expired);
     const name = `${check.capability}(${show(check.entity)})`;
@@ -84,6 +94,7 @@ export function gradeChecks(
       if (firstMatch) sheet.find('reversed', `${message}, after it had matched`, [conclusive, firstMatch], 'always');
       else sheet.find('not_applied', message, [conclusive], 'always');
     } else if (inconclusive || tooOld) {
+      unread ||= !tooOld && inconclusive?.event.pending === true;
       const age =
         expiresAt === -Infinity ? 'the claim is undated, so it is not read back' : 'the claim is too old to read back';
       sheet.find('unverifiable', `${name}: ${inconclusive?.event.reason ?? age}`, [inconclusive]);
@@ -95,7 +106,7 @@ export function gradeChecks(
 
     const next = tooOld ? undefined : nextRead(rule, reads, dueAt, exhibits.requestedAt);
     if (!next || next.notBefore > expiresAt) return;
-    const results = calls?.first('confirmed').map((call) => call.confirming!.seq);
+    const results = confirming.map(({ seq }) => seq);
     const { notBefore, standing } = next;
     sheet.due.set(key, {
       check,

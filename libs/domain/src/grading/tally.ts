@@ -1,7 +1,9 @@
 import { LIMITS } from '@readback/contracts';
 import type { Action, Call } from './call';
-import { judge, type Judged, type Question, type Trait, type Value, type Variable } from './judged';
-import { countBelow, isAfter, obtain, type Place, PlaceSignal, Signal, type Watcher } from './signal';
+import { judge, type Judged, type Trait, type Value, type Variable } from './judged';
+import { Latest } from './latest';
+import type { Question } from './question';
+import { countBelow, obtain, type Place, PlaceSignal, Signal, type Watcher } from './signal';
 
 const NONE: readonly Judged[] = [];
 const seqOf = (judged: Judged) => judged.action.seq;
@@ -18,13 +20,17 @@ export class Tally {
   private readonly traits = new Map<Trait, Judged[]>();
   private values?: Map<Variable, Map<string, number>>;
   private matched?: PlaceSignal;
+  private lasts?: Map<string, Latest>;
 
   constructor(readonly question: Question) {}
 
-  /** Judges an action for the first time, or again because its call has changed. */
-  put(action: Action, call: Call, turnRecorded: boolean): void {
+  /** Judges an action for the first time, or again because its call has changed. False if it can never matter. */
+  put(action: Action, call: Call, turnRecorded: boolean): boolean {
     const before = this.judged.get(action.seq);
     const after = judge(this.question, action, call, turnRecorded, before?.fit);
+    const { kind } = after.fit;
+    const crowdedOut = (this.traits.get(kind)?.[LIMITS.witnesses - 1]?.action.seq ?? Infinity) < action.seq;
+    if (!before && kind !== 'match' && this.question.of !== 'entity' && crowdedOut) return false;
     this.judged.set(action.seq, after);
     let visible = false;
 
@@ -43,6 +49,7 @@ export class Tally {
         [this.earliest, visible] = [after, true];
     }
     if (visible) this.changed.fire();
+    return true;
   }
 
   has(trait: Trait): boolean {
@@ -66,22 +73,12 @@ export class Tally {
     return this.traits.get('match') ?? NONE;
   }
 
-  /** The matching calls, not after `place`, that no other such call is after. Several are a tie. */
+  /** The last matching call that is not after `place`. Several are a tie. */
   latest(place: Place, watcher: Watcher): Judged[] {
-    const eligible = this.matching(watcher, place).filter((call) => !isAfter(call, place));
-    // A call that any call is after has one of these three after it.
-    let lastTurn: Judged | undefined, lastTurnless: Judged | undefined, lastTime: Judged | undefined;
-    const later = (a: Judged, b?: Judged) => !b || (a.at ?? -Infinity) > (b.at ?? -Infinity);
-    for (const call of eligible) {
-      if (later(call, lastTime)) lastTime = call;
-      if (call.turn === undefined) lastTurnless = later(call, lastTurnless) ? call : lastTurnless;
-      else if (!lastTurn || call.turn > lastTurn.turn! || (call.turn === lastTurn.turn && later(call, lastTurn)))
-        lastTurn = call;
-    }
-    const rivals = [lastTurn, lastTurnless, lastTime].filter((call) => call !== undefined);
-    const last = eligible.filter((call) => !rivals.some((rival) => isAfter(rival, call)));
-    // Turns and times that disagree leave no call last.
-    return last.length > 0 ? last : rivals;
+    const create = () => new Latest(place, (own, until) => this.matching(own, until));
+    const latest = obtain((this.lasts ??= new Map<string, Latest>()), `${place.turn} ${place.at}`, create);
+    latest.changed.watch(watcher);
+    return latest.calls;
   }
 
   /** True if a grade could see the change. */

@@ -1,27 +1,10 @@
-import { isObject, LIMITS } from '@readback/contracts';
-import { canonical } from '@readback/proof';
-import { scalarKey } from '../controls/match';
-import { type Path, valueAt } from '../controls/paths';
+import { LIMITS } from '@readback/contracts';
 import type { Recorded } from '../ledger/recorded';
 import { type Action, type Approval, Call, type Result } from './call';
-import type { Question } from './judged';
-import { obtain, Signal, Signals, type Watcher } from './signal';
+import { keyOf, type Question } from './question';
+import { type Shelf, Shelves } from './shelves';
+import { obtain, Signals, type Watcher } from './signal';
 import { Tally } from './tally';
-
-/** Some actions, and the tallies that must judge each one that joins them. */
-interface Shelf {
-  actions: Action[];
-  tallies: Tally[];
-}
-
-/** The actions of one name. */
-interface Named extends Shelf {
-  /** The first few whose arguments were not recorded. */
-  opaque: Action[];
-  firstFew: Signal;
-  /** For each argument that a control ties to the entity, the actions by their value there. */
-  indexes: { path: Path; shelves: Map<string, Shelf> }[];
-}
 
 class TracedCall extends Call {
   /** Who has judged which of its actions. */
@@ -30,21 +13,12 @@ class TracedCall extends Call {
   readonly narrowed: Tally[] = [];
 }
 
-const emptyShelf = (): Shelf => ({ actions: [], tallies: [] });
-
-function shelve({ path, shelves }: Named['indexes'][number], action: Action): Shelf | undefined {
-  const key = scalarKey(valueAt(action.event.arguments, path));
-  const shelf = key === undefined ? undefined : obtain(shelves, key, emptyShelf);
-  shelf?.actions.push(action);
-  return shelf;
-}
-
 /** The turns and calls of one run from publishers of one authority, indexed so that an event finds whom it affects. */
 export class Trace {
   private readonly turns = new Map<number | undefined, Recorded<'turn'>>();
   private readonly turnSignals = new Signals<number | undefined>();
   private readonly calls = new Map<string, TracedCall>();
-  private readonly named = new Map<string, Named>();
+  private readonly named = new Map<string, Shelves>();
   private readonly tallies = new Map<string, Tally>();
 
   call(id: string): Call | undefined {
@@ -72,15 +46,8 @@ export class Trace {
     call.addAction(action);
     if (call.shared !== wasShared) this.rejudge(call);
 
-    const named = this.namedOf(action.event.name);
-    named.actions.push(action);
-    const opaque = !isObject(action.event.arguments) && named.opaque.length < LIMITS.witnesses;
-    if (opaque) named.opaque.push(action);
-    if (opaque || named.actions.length <= LIMITS.witnesses) named.firstFew.fire();
-
-    for (const tally of named.tallies) this.offer(tally, action);
-    for (const index of named.indexes)
-      for (const tally of shelve(index, action)?.tallies ?? []) this.offer(tally, action);
+    for (const shelf of this.namedOf(action.event.name).add(action))
+      for (const tally of shelf.tallies) this.offer(tally, action);
     for (const tally of call.narrowed)
       if (tally.question.rule.names.includes(action.event.name)) this.offer(tally, action);
   }
@@ -97,23 +64,18 @@ export class Trace {
     if (!call.shared) this.rejudge(call);
   }
 
-  /** The first few actions with these names, and the first few of them whose arguments were not recorded. */
-  actions(names: string[], watcher: Watcher): { any: Action[]; opaque: Action[] } {
-    const lists = names.map((name) => this.namedOf(name));
-    for (const named of lists) named.firstFew.watch(watcher);
-    return {
-      any: lists.flatMap((named) => named.actions.slice(0, LIMITS.witnesses)),
-      opaque: lists.flatMap((named) => named.opaque),
-    };
+  /** The first few actions of the question's names: of any, or of those that may be on its entity. */
+  firstActions(question: Question, which: 'any' | 'entity', watcher: Watcher): Action[] {
+    return question.rule.names.flatMap((name) => {
+      const shelf = which === 'any' ? this.namedOf(name).all : this.shelfFor(name, { ...question, of: which });
+      shelf.firstFew.watch(watcher);
+      return shelf.actions.slice(0, LIMITS.witnesses);
+    });
   }
 
-  /** The calls that bear on a question: the one with `callId`, or else all that may be on its entity. */
+  /** The calls that bear on a question: the one with `callId`, or else all that may answer it. */
   tally(question: Question, callId: string | undefined, watcher: Watcher): Tally {
-    const { control, scope } = question;
-    const key =
-      JSON.stringify([control.id, control.version, callId, scope.entity, scope.selected]) +
-      (scope.params ? canonical(scope.params) : '');
-    const tally = obtain(this.tallies, key, () => this.open(question, callId));
+    const tally = obtain(this.tallies, keyOf(question, callId), () => this.open(question, callId));
     tally.changed.watch(watcher);
     return tally;
   }
@@ -128,58 +90,41 @@ export class Trace {
       return tally;
     }
     for (const name of names) {
-      const shelf = this.shelfFor(this.namedOf(name), question);
+      const shelf = this.shelfFor(name, question);
       shelf.tallies.push(tally);
       for (const action of shelf.actions) this.offer(tally, action);
     }
     return tally;
   }
 
-  private shelfFor(named: Named, { rule, scope }: Question): Shelf {
-    for (const { path, value, ofEntity } of rule.arguments) {
-      if (!ofEntity) continue;
-      const expected = value.fill(scope);
-      // Without its entity a question matches nothing.
-      if (expected === undefined) return emptyShelf();
-      const key = scalarKey(expected);
-      if (key === undefined) continue;
-      let index = named.indexes.find((known) => known.path === path);
-      if (!index) {
-        named.indexes.push((index = { path, shelves: new Map() }));
-        for (const action of named.actions) shelve(index, action);
-      }
-      return obtain(index.shelves, key, emptyShelf);
-    }
-    return named;
+  private shelfFor(name: string, { rule, scope, of }: Question): Shelf {
+    const shelves = this.namedOf(name);
+    if (of === 'opaque') return shelves.opaque;
+    return shelves.having(of === 'entity' ? rule.arguments.filter(({ ofEntity }) => ofEntity) : rule.arguments, scope);
   }
 
   private offer(tally: Tally, action: Action): void {
     const call = this.callOf(action.event.call_id);
-    call.judges.push([tally, action]);
-    this.put(tally, action, call);
+    if (this.put(tally, action, call)) call.judges.push([tally, action]);
   }
 
   private rejudge(call: TracedCall): void {
     for (const [tally, action] of call.judges) this.put(tally, action, call);
   }
 
-  private put(tally: Tally, action: Action, call: Call): void {
+  private put(tally: Tally, action: Action, call: Call): boolean {
     const { turn } = action.event;
     const matters = turn !== undefined && tally.question.control.required.includes('turn_attribution');
-    tally.put(action, call, matters && this.turn(turn, { touch: () => tally.put(action, call, true) }) !== undefined);
+    const kept = tally.put(action, call, matters && this.turns.has(turn));
+    if (kept && matters) this.turn(turn, { touch: () => tally.put(action, call, true) });
+    return kept;
   }
 
   private callOf(id: string): TracedCall {
     return obtain(this.calls, id, () => new TracedCall());
   }
 
-  private namedOf(name: string): Named {
-    return obtain(this.named, name, () => ({
-      actions: [],
-      tallies: [],
-      opaque: [],
-      firstFew: new Signal(),
-      indexes: [],
-    }));
+  private namedOf(name: string): Shelves {
+    return obtain(this.named, name, () => new Shelves());
   }
 }

@@ -6,13 +6,16 @@ import { both, HOLDS, meets } from '../controls/match';
 import { leavesOf, pick } from '../controls/paths';
 
 /** What a system of record answered. */
-export type Reading = { state: Json } | { absent: true } | { unknown: string };
+export type Reading = { state: Json } | { absent: true } | { unknown: string } | { outputs: Json[]; results: string[] };
 
 export interface Judgement {
   outcome: Outcome;
   /** Only the fields that the check looked at. */
   state?: Json;
   reason?: string;
+  pending?: true;
+  /** The ids of the results whose outputs served as the state. */
+  results?: string[];
 }
 
 const compiled = new LRUCache<string, Expression>({
@@ -21,6 +24,12 @@ const compiled = new LRUCache<string, Expression>({
 });
 
 export function judgeState(check: StateCheck, reading: Reading): Judgement {
+  if ('outputs' in reading) {
+    const [first, ...others] = reading.outputs.map((state) => judgeState(check, { state }));
+    const agreed = first && others.every(({ outcome }) => outcome === first.outcome);
+    const unknown = first ? 'the confirming results differ' : 'there is no confirming result';
+    return { ...(agreed ? first : judgeState(check, { unknown })), results: reading.results };
+  }
   if ('unknown' in reading) return { outcome: 'inconclusive', reason: reading.unknown };
   if ('absent' in reading)
     return check.absent ? { outcome: 'match' } : { outcome: 'mismatch', reason: 'there is no such record' };
@@ -35,7 +44,7 @@ export function judgeState(check: StateCheck, reading: Reading): Judgement {
   const state = looked ? (pick(reading.state, paths) ?? undefined) : undefined;
 
   if (check.pending && meets(check.pending, reading.state).holds)
-    return { outcome: 'inconclusive', state, reason: 'it is still pending' };
+    return { outcome: 'inconclusive', state, reason: 'it is still pending', pending: true };
   if (check.absent) return { outcome: 'mismatch', state, reason: 'the record is still there' };
   const verdict = both(
     check.expect ? meets(check.expect, reading.state) : HOLDS,

@@ -13,9 +13,8 @@ export const tooLarge = (limit: number): Reading => ({ unknown: `the answer has 
 
 /** Why a read failed, by its code alone: a message may quote a URL, a header or a password. */
 export function causeOf(error: unknown): string {
-  const { name, code } = error as { name?: string; code?: unknown };
-  if (name === 'TimeoutError' || code === '57014' || (typeof code === 'string' && code.includes('TIMEOUT')))
-    return 'the read timed out';
+  const { code } = error as { code?: unknown };
+  if (code === '57014' || /timeout/i.test(String(error))) return 'the read timed out';
   return `the read failed (${typeof code === 'string' && /^\w{1,40}$/.test(code) ? code : 'no connection'})`;
 }
 

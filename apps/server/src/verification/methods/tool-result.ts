@@ -1,19 +1,12 @@
 import type { Sql } from '@readback/platform';
-import { canonical } from '@readback/proof';
 import { Ledger } from '../../ledger/ledger';
 import { collect } from '../../ledger/rows';
 import type { Method } from './method';
 
-/** The output of the confirming result, which the operator accepts as authoritative. */
-export function toolResultMethod(database: Sql): Method {
-  return {
-    async read(_, { ws, task }) {
-      const outputs = (await collect(new Ledger(database, ws).at<'result'>(task.results ?? []))).map(
-        ({ event }) => event.output ?? null,
-      );
-      if (outputs.length === 0) return { unknown: 'there is no confirming result' };
-      if (new Set(outputs.map(canonical)).size > 1) return { unknown: 'the confirming results differ' };
-      return { state: outputs[0]! };
-    },
-  };
-}
+/** The outputs of the confirming results, which the operator accepts as authoritative. */
+export const toolResultMethod = (database: Sql): Method => ({
+  async read(_, { ws, task }) {
+    const results = await collect(new Ledger(database, ws).at<'result'>(task.results ?? []));
+    return { outputs: results.map(({ event }) => event.output ?? null), results: results.map(({ id }) => id) };
+  },
+});
