@@ -1,4 +1,5 @@
 import getPort from 'get-port';
+import { runCommand } from './testing/command';
 import { eventually } from './testing/eventually';
 import { startServer } from './testing/server';
 import { startSource } from './testing/source';
@@ -335,6 +336,16 @@ test('claim-outcomes needs no set-up, and reproduces after grades change', async
     observation: { population: 7, baseline_value: null },
     known_gaps: [{ kind: 'window_open' }],
   });
+});
+
+test('the command measures, and its exit code says whether a rerun reproduces', async () => {
+  const packet = (...args) => runCommand(agent, 'packet', ...args);
+  const { id, change } = await shop();
+  const { stdout } = await packet(id, 'region=eu', ...Object.entries(WINDOW).map((pair) => pair.join('=')));
+  expect(stdout).toContain(`${id}: 100% to 50% (-50.0%) over 2 rows`);
+  await change('update TABLE set bought = true');
+  const again = await packet('rerun', /^Packet +(\w+)/m.exec(stdout)[1]);
+  expect([again.code, again.stdout]).toEqual([1, expect.stringMatching(/observation.current_value +50 +100/)]);
 });
 
 test('an agent lists templates and measures over MCP', async () => {

@@ -9,8 +9,10 @@ export const SOURCE_LIMITS = { running: 4, waiting: 256 };
 /** Leaves room for the event around the rows. */
 const ROW_DEPTH = LIMITS.eventDepth / 2;
 const CONNECT_TIMEOUT_MS = 5_000;
+/** How far a query may run past the deadline, which saves a round trip before each query of a quick packet. */
+const OVERRUN_MS = 500;
 /** How long after a statement's own time-out the source is given up for lost. */
-const GRACE_MS = 2_000;
+const GRACE_MS = 10_000;
 /** SQLSTATE classes that say the source is away or busy, and nothing about the statement. */
 const OUTAGE = /^(08|25P03|28|40|53|57|58)/;
 
@@ -31,6 +33,7 @@ function unreachable(source: string, error: unknown): Refusal {
 /** One read-only snapshot with one deadline. `what` names a query in the messages of its refusals. */
 export class Snapshot {
   private readonly deadline: number;
+  private statementTimeoutMs: number;
 
   constructor(
     private readonly source: string,
@@ -38,10 +41,11 @@ export class Snapshot {
     private readonly timeoutMs: number,
   ) {
     this.deadline = performance.now() + timeoutMs;
+    this.statementTimeoutMs = Math.ceil(timeoutMs);
   }
 
   async open(timeZone: string): Promise<void> {
-    await this.send('the snapshot', BEGIN);
+    await this.send('the snapshot', `${BEGIN}; set local statement_timeout = ${this.statementTimeoutMs}`);
     await this.send('the time zone', "select set_config('timezone', $1, true)", [timeZone]);
   }
 
@@ -50,7 +54,11 @@ export class Snapshot {
   }
 
   async query<Row extends object>(what: string, text: string, values: unknown[] = []): Promise<pg.QueryResult<Row>> {
-    await this.send(what, `set local statement_timeout = ${this.remainingMs()}`);
+    const remaining = this.remainingMs();
+    if (this.statementTimeoutMs - remaining > OVERRUN_MS) {
+      this.statementTimeoutMs = remaining;
+      await this.send(what, `set local statement_timeout = ${remaining}`);
+    }
     return this.send<Row>(what, text, values);
   }
 
