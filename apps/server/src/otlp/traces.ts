@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type ItemInput, type Json, type JsonObject, ReadbackError } from '@readback/contracts';
+import { type ItemInput, type Json, ReadbackError } from '@readback/contracts';
 import { translateTraces, type Unused } from '@readback/formats';
 import { Ingest, type Sender } from '../ingest/ingest';
 import { LargeValues } from '../intake/large-values';
@@ -26,7 +26,7 @@ export class Traces {
     for (let start = 0; start < items.length; start += PART_ITEMS) {
       const part = await this.largeValues.moveOut(sender, items.slice(start, start + PART_ITEMS));
       await this.keepRuns(sender, part);
-      const { answer } = await this.ingest.publish(sender, { items: part as JsonObject[] });
+      const { answer } = await this.ingest.publish(sender, { items: part });
       for (const { index, code, message, retryable } of answer.rejected) {
         if (retryable) throw new ReadbackError(code, message);
         rejected.set(spanKeyOf(part[index]!), { where: `span ${spanOf(part[index]!).span_id}`, reason: message });

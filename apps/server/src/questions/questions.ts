@@ -12,6 +12,7 @@ import {
 } from '@readback/contracts';
 import { is, type Publisher, type Recorded, ref } from '@readback/domain';
 import { Database } from '@readback/platform';
+import { setTimeout } from 'node:timers/promises';
 import { Ledger } from '../ledger/ledger';
 import { collect, ENTRY_COLUMNS, entryAt, type EntryRow, withEvents } from '../ledger/rows';
 import { Trail } from '../ledger/trail';
@@ -25,6 +26,9 @@ import { present } from './present';
 import { storeQuestions } from './store-questions';
 
 type Query = QueryOf<typeof questionRoutes.list>;
+
+/** Askers wait for minutes, so in a busy workspace they do not look again after every commit. */
+const RECHECK_MS = 200;
 
 const CLOSED_BY = { answered: 'answer', timed_out: 'question_timeout' };
 
@@ -96,9 +100,20 @@ export class Questions {
   }
 
   /** The question once it is closed, or as it stands after `waitMs`. */
-  closed(reader: Publisher, id: string, waitMs: number, signal: AbortSignal): Promise<Question & Completeness> {
-    const read = () => this.get(reader, id);
-    return this.commits.until(reader.workspace, waitMs, read, ({ status }) => status !== 'open', signal);
+  async closed(reader: Publisher, id: string, waitMs: number, signal: AbortSignal): Promise<Question & Completeness> {
+    const asked = await this.get(reader, id);
+    if (asked.status !== 'open') return asked;
+    const isClosed = async () => {
+      const [row] = await this.database.query<{ closed_seq: number | null }>(
+        'select closed_seq from questions where id = $1 and ws + 0 = (select id from workspaces where name = $2)',
+        [asked.id, reader.workspace],
+      );
+      const isOpen = row?.closed_seq === null;
+      if (isOpen) await setTimeout(Math.min(RECHECK_MS, waitMs));
+      return !isOpen;
+    };
+    await this.commits.until(reader.workspace, waitMs, isClosed, Boolean, signal);
+    return this.get(reader, asked.id);
   }
 
   private async present({ ws, seq }: Moment, asked: Recorded<'question'>[]): Promise<Question[]> {
