@@ -1,10 +1,11 @@
 import { isoTime, momentOf, name, timestampFault, validate } from '@readback/contracts';
+import type { Readback } from '@readback/sdk';
 import { z } from 'zod';
 import { connect } from '../connect';
 import { EXIT } from '../exit';
 import type { JsonOption } from '../options';
 import { publishAll, type Totals } from '../publisher';
-import { Importer, type ImporterOptions, placeOf } from './importer';
+import { Importer, type ImporterOptions, placeOf, type Source } from './importer';
 import { Tally } from './tally';
 
 export type ImportOptions = ImporterOptions & JsonOption;
@@ -18,6 +19,14 @@ function timeOf(text: string): string {
   return isoTime(instant);
 }
 
+/** A failed upload stops the import, so that no item cites what is not there. */
+async function* uploading({ artifacts }: Readback, sources: AsyncIterable<Source>): AsyncGenerator<Source> {
+  for await (const { artifact, ...source } of sources) {
+    if (artifact) await artifacts.put(artifact.bytes, { media_type: artifact.mediaType });
+    yield source;
+  }
+}
+
 export async function importFiles(files: string[], { json, format, agent, run, at }: ImportOptions): Promise<void> {
   validate(names, { '--agent': agent, '--run': run });
   const options = { format, agent, run, at: at === undefined ? undefined : timeOf(at) };
@@ -25,7 +34,7 @@ export async function importFiles(files: string[], { json, format, agent, run, a
   const tally = new Tally();
   let totals: Totals | undefined;
   try {
-    totals = await publishAll(client, new Importer(client, options, tally).sources(files), {
+    totals = await publishAll(client, uploading(client, new Importer(client, options, tally).sources(files)), {
       onAccepted: ({ item }) => tally.accept(item),
       onRejected: (source, { message }) => tally.refuse(placeOf(source), message),
       onProgress: (_last, soFar) => (totals = soFar),

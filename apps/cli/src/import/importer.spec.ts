@@ -50,14 +50,11 @@ test('a line that is no conversation is named, and the others go in', async () =
   expect(unused).toEqual([[`${path}:2`, 'not a conversation or an OTLP trace request']]);
 });
 
-test.each([
-  ['past the event limit', JSON.stringify({ body: 'x'.repeat(2 ** 20) }), 'an event may take'],
-  ['nested too deep', '['.repeat(100) + ']'.repeat(100), 'nested more than 64 deep'],
-])('a call %s is named, and its run stays open', async (_name, input, cause) => {
-  const { items, unused } = await imported([saved(chat('Go', input))]);
+test('a call that is nested too deep is named, and its run stays open', async () => {
+  const { items, unused } = await imported([saved(chat('Go', '['.repeat(100) + ']'.repeat(100)))]);
   expect(items.map(({ type }) => type)).toEqual(['turn', 'turn', 'result']);
   expect(unused).toEqual([
-    [expect.stringContaining('action a#1'), expect.stringContaining(cause)],
+    [expect.stringContaining('action a#1'), expect.stringContaining('nested more than 64 deep')],
     [expect.any(String), expect.stringContaining('is left open')],
   ]);
 });

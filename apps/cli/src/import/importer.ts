@@ -1,11 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Readable } from 'node:stream';
-import { isoTime, type ItemInput, type Json, LIMITS, messageOf, parseItem } from '@readback/contracts';
+import { isoTime, type ItemInput, type Json, messageOf, parseItem } from '@readback/contracts';
 import {
   type Conversation,
   junitItems,
   type JunitReport,
+  type MovedValue,
   moveLargeValue,
   readJunit,
   type RunOptions,
@@ -31,17 +32,18 @@ export interface ImporterOptions extends RunOptions {
 export interface Source {
   item: ItemInput;
   where: string;
+  /** A value that was too large for the item. It must be uploaded first. */
+  artifact?: MovedValue['artifact'];
 }
 
 /** Why the server would refuse an item. Known beforehand, so that a run which lacks a call is never ended. */
 function faultOf(item: ItemInput): string | undefined {
   try {
     parseItem(item);
+    return undefined;
   } catch (error) {
     return messageOf(error);
   }
-  const size = moveLargeValue(item)?.artifact.bytes.length;
-  return size ? `it holds a value of ${size} bytes, and an event may take ${LIMITS.eventBytes}` : undefined;
 }
 
 /** Turns files into items, in the order in which they must be published. */
@@ -170,7 +172,7 @@ export class Importer {
     for (const item of items) {
       const fault = faultOf(item);
       if (fault) this.tally.refuse(placeOf({ item, where }), fault);
-      else yield { item, where };
+      else yield { item, where, ...moveLargeValue(item) };
     }
   }
 }

@@ -52,7 +52,7 @@ export class GradeChanges {
         [where.ws, numbers(page.map(({ pos }) => pos)), numbers(page.map(({ seq }) => seq))],
       );
       while (rows.length > 0) {
-        const graded = await this.claims['load'](where as Moment, rows);
+        const graded = await this.claims.load(where, rows);
         const loaded = rows.splice(0, graded.length).map(({ at }) => page[at - 1]!);
         const changes = graded.map((change, at) => ({ ...change, previous: loaded[at]!.previous ?? undefined }));
         const claims = await gradedClaims(this.database, where.workspace, changes);

@@ -74,16 +74,20 @@ export async function searchEvent(event: LedgerEvent, quote: string, needle: Nee
     : 'absent';
 }
 
-const MOVED_FIELDS: Partial<Record<string, string>> = {
-  turn: 'text',
-  action: 'arguments',
-  result: 'output',
-  ack: 'body',
+/** The labels under which importers and `readback run` cite what was too large for an event. */
+const CONTENT_LABELS: Partial<Record<string, string[]>> = {
+  turn: ['text'],
+  action: ['arguments'],
+  result: ['output', 'stdout', 'stderr'],
+  ack: ['body'],
 };
 
-/** The artifacts that stand for an event's content: the one that it records, or a value that was too large for it. */
+/** The artifacts that stand for an event's content. */
 export function artifactsOf(event: LedgerEvent): string[] {
   if (event.type === 'artifact') return [event.sha256];
-  const field = MOVED_FIELDS[event.type];
-  return event.cites?.flatMap(({ artifact, label }) => (artifact && field && label === field ? artifact : [])) ?? [];
+  const labels = CONTENT_LABELS[event.type] ?? [];
+  const cited = event.cites?.flatMap(({ artifact, label = '' }) =>
+    artifact && labels.includes(label) ? artifact : [],
+  );
+  return [...new Set(cited)];
 }
