@@ -34,7 +34,12 @@ export const artifacts: Scenario = async (bench) => {
   const rows: Row[] = [];
   for (const [work, perform] of Object.entries(works)) {
     const seconds = await timed(perform);
-    rows.push({ work, measured: perSecond(page.length / 1e6 / seconds, 'MB'), ratio: hashing / seconds, of: 'SHA-256' });
+    rows.push({
+      work,
+      measured: perSecond(page.length / 1e6 / seconds, 'MB'),
+      ratio: hashing / seconds,
+      of: 'SHA-256',
+    });
   }
   return rows;
 };
