@@ -136,8 +136,12 @@ export class Sealer {
     if (tree.size !== size || tree.peaks.join() !== end.peaks.join())
       throw new Damage('ledger', 'the entries do not give the root that was stored with them: run "readback audit"');
     const alias_files: string[] = [];
-    for await (const page of log.aliases(last?.aliases ?? 0, aliases))
-      alias_files.push(await this.archive.putLines(place, 'aliases', page.map(canonical)));
+    let sealedAliases = last?.aliases ?? 0;
+    for await (const page of log.aliases(sealedAliases, aliases)) {
+      if (page.length > 0) alias_files.push(await this.archive.putLines(place, 'aliases', page.map(canonical)));
+      sealedAliases += page.length;
+    }
+    if (sealedAliases !== aliases) throw new Damage('ledger', 'aliases are missing: run "readback audit"');
 
     const checkpoint = this.keys.sign(workspace, { size, root: tree.root() });
     const sealed_at = isoTime(Date.now());

@@ -1,0 +1,13 @@
+import { execFile } from 'node:child_process';
+import { bareEnv, BIN } from './process';
+
+/** Runs the built command with no server named, and with `env` as all of Readback's settings. */
+export const runOffline = (env: NodeJS.ProcessEnv, ...args: string[]) =>
+  new Promise<{ code: number | null; stdout: string; stderr: string }>((resolve) => {
+    const child = execFile(
+      process.execPath,
+      [BIN, ...args],
+      { env: { ...bareEnv(), ...env } },
+      (_error, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
+    );
+  });
