@@ -35,7 +35,7 @@ async function whileSpoilt(path, spoil, work) {
 
 test('the server seals without being asked', async () => {
   const [{ seq }] = await admin.publish({ summary: 'Unasked' });
-  expect(await eventually(lastSeal, (seal) => seal?.size > seq)).toMatchObject({ size: seq + 1, aliases: 3 });
+  expect(await eventually(lastSeal, (seal) => seal?.size > seq)).toMatchObject({ size: seq + 1, aliases: 4 });
   await admin.publish({ summary: 'For a second seal' });
   await textOf(admin, '/v1/log/checkpoint');
 });
@@ -52,7 +52,7 @@ test.each([
 
 test('an audit finds a changed artifact', async () => {
   const { sha256, seq } = history.artifact;
-  const found = await whileSpoilt(inData('objects/default/artifacts', sha256), () => 'The tests failed.', faults);
+  const found = await whileSpoilt(inData('objects/default/artifacts', sha256), () => '{"tests":"failed"}', faults);
   expect(found).toEqual([{ part: 'artifacts', seq, message: expect.stringContaining('does not match its hash') }]);
 });
 
@@ -76,7 +76,7 @@ test('a seal that the database never heard of is taken up, and a lost archive is
   expect(await faults()).toEqual([{ part: 'archive', message: expect.stringContaining(`lacks seal ${number}`) }]);
   await admin.publish({ summary: 'After the loss' });
   await textOf(admin, '/v1/log/checkpoint');
-  expect(await lastSeal()).toMatchObject({ number: 0, aliases: 3 });
+  expect(await lastSeal()).toMatchObject({ number: 0, aliases: 4 });
   expect(await faults()).toEqual([]);
 });
 

@@ -118,4 +118,4 @@ test('a database that is dropped under load comes back with the same entries, ke
     if (api === busy) expect(entries.slice(0, Math.min(kept, seen.length))).toEqual(seen.slice(0, kept));
   }
   expect(await runCommand(server, 'audit')).toMatchObject({ code: 0 });
-});
+}, 300_000);

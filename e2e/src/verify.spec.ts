@@ -42,6 +42,11 @@ test('a BOM, CRLF and blank lines change nothing, in any of the files', async ()
   expect(JSON.parse(receipt.stdout)).toMatchObject({ ok: true, entry: { seq: 18, event: { name: 'block_card' } } });
 });
 
+test('a kept receipt serves as a kept checkpoint', async () => {
+  const { stdout } = await verify(EXPORT, '--checkpoint', fixture('receipt.json'));
+  expect(stdout).toContain('It extends the kept checkpoint of size 45.');
+});
+
 test.each([
   ['a receipt on one line', JSON.stringify(JSON.parse(RECEIPT)), 'The receipt holds: this is seq 18'],
   ['a checkpoint', KEPT, 'The checkpoint holds'],
@@ -62,7 +67,7 @@ test.each([
   ['an edited export', EXPORT.replace('"mismatch"', '"match"'), 'was changed'],
   ['an export that is not UTF-8', Buffer.from(EXPORT.replace('—', '\x97'), 'latin1'), 'not valid UTF-8'],
   ['an edited receipt', RECEIPT.replace('card_506', 'card_507'), 'not the one that the leaf names'],
-  ['half a receipt', RECEIPT.slice(0, 500), 'not whole JSON'],
+  ['half a receipt', RECEIPT.slice(0, 500), 'not a whole JSON object'],
 ])('%s fails, and shows no verdict', async (_, content, message) => {
   expect(await verify(content)).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
 });

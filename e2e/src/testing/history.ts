@@ -48,7 +48,7 @@ export async function writeHistory(admin: Api) {
   const [original] = await admin.publish({ ...keyed, event_ts: '2026-06-15T10:00:00Z' });
   await admin.publish({ ...keyed, event_ts: '2026-06-15T11:00:00Z' });
   await admin.ok('POST', '/v1/evidence', { ...keyed, summary: 'Twice' });
-  const artifact = await admin.ok('PUT', '/v1/artifacts?name=report.txt', 'The tests passed.');
+  const artifact = await admin.ok('PUT', '/v1/artifacts?name=report.json', { tests: 'passed' });
   const [question] = await admin.publish({
     type: 'question',
     question: 'Go on?',

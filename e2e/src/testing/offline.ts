@@ -7,7 +7,7 @@ export const runOffline = (env: NodeJS.ProcessEnv, ...args: string[]) =>
     const child = execFile(
       process.execPath,
       [BIN, ...args],
-      { env: { ...bareEnv(), ...env } },
+      { env: { ...bareEnv(), ...env }, maxBuffer: Infinity },
       (_error, stdout, stderr) => resolve({ code: child.exitCode, stdout, stderr }),
     );
   });

@@ -11,7 +11,7 @@ export {
 } from './checkpoint';
 export { entryText, leafText, type Origin, type ProvenEntry } from './entry';
 export { exportHeader, exportLine, ExportVerifier } from './export';
-export { ProofError, type ProofErrorCode } from './failure';
+export { membersOf, ProofError, type ProofErrorCode } from './failure';
 export {
   consistencySpans,
   inclusionSpans,

@@ -1,4 +1,4 @@
-import { type Checkpoint, hexToBase64, NoteVerifier, ProofError, verifyCheckpoint } from '@readback/proof';
+import { type Checkpoint, hexToBase64, membersOf, NoteVerifier, ProofError, verifyCheckpoint } from '@readback/proof';
 import { existsSync } from 'node:fs';
 import { openInput } from '../input/open-input';
 import { readLines, smallText } from './lines';
@@ -25,8 +25,9 @@ export async function readTrust(options: { key: string; checkpoint?: string }): 
     });
   }
   if (options.checkpoint === undefined) return { key };
-  const note = noteOf(await readSmall(options.checkpoint));
+  const text = await readSmall(options.checkpoint);
   try {
+    const note = text.startsWith('{') ? String(membersOf(text, 'the JSON').checkpoint) : noteOf(text);
     return { key, kept: verifyCheckpoint(note, key) };
   } catch (error) {
     throw error instanceof ProofError

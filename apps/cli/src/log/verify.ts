@@ -1,4 +1,11 @@
-import { type Checkpoint, ProofError, verifyCheckpoint, verifyConsistency, verifyReceipt } from '@readback/proof';
+import {
+  type Checkpoint,
+  membersOf,
+  ProofError,
+  verifyCheckpoint,
+  verifyConsistency,
+  verifyReceipt,
+} from '@readback/proof';
 import { EXIT } from '../exit';
 import { openInput } from '../input/open-input';
 import { FileFault } from '../input/text';
@@ -16,14 +23,6 @@ export interface VerifyOptions extends JsonOption {
 /** Only an export has `format` or `event` as a member of a line. Inside a receipt's strings their quotes are escaped. */
 const EXPORT_LINE = /^\{.*"(format|event)":/s;
 
-function jsonOf(text: string, what: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new ProofError('malformed', `${what} is not whole JSON`);
-  }
-}
-
 /** Holds a checkpoint to the one that was kept, and says so. */
 async function link(shown: Checkpoint, { kept }: Trust, proofFile: string | undefined): Promise<string[]> {
   if (!kept) return [];
@@ -33,14 +32,14 @@ async function link(shown: Checkpoint, { kept }: Trust, proofFile: string | unde
       `the two checkpoints differ in size: pass --consistency with what "readback log consistency ${sizes}" gives`,
     );
   }
-  const given = proofFile === undefined ? { proof: [] } : jsonOf(await readSmall(proofFile), proofFile);
-  verifyConsistency(kept, shown, (given as { proof?: unknown } | null)?.proof);
+  const given = proofFile === undefined ? { proof: [] } : membersOf(await readSmall(proofFile), proofFile);
+  verifyConsistency(kept, shown, given.proof);
   return [`It is consistent with the kept checkpoint of size ${kept.size}.`];
 }
 
 async function verifySmall(text: string, trust: Trust, { json, consistency }: VerifyOptions): Promise<void> {
   const { entry, checkpoint } = text.startsWith('{')
-    ? verifyReceipt(jsonOf(text, 'the receipt'), trust.key)
+    ? verifyReceipt(membersOf(text, 'the receipt'), trust.key)
     : { entry: undefined, checkpoint: verifyCheckpoint(noteOf(text), trust.key) };
   const linked = await link(checkpoint, trust, consistency);
   const not_checked = unchecked(trust, [`any ${entry ? 'other ' : ''}entry, or any grade: those need an export`]);

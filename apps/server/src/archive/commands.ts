@@ -11,6 +11,7 @@ import { featuresOf } from '../features';
 import { Metrics } from '../operations/metrics';
 import { settingsOf } from '../server';
 import { Closers, openStorage } from '../storage';
+import { refuseIfServed } from '../views/served';
 import { Archive } from './archive';
 import { Auditor } from './audit/auditor';
 import { Refold } from './audit/refold';
@@ -38,11 +39,7 @@ async function survey(settings: Settings): Promise<Map<string, number>> {
 
 /** Marks the database as being restored, which keeps servers from starting on it. */
 async function claim(database: Database): Promise<void> {
-  // Every server keeps a connection that listens for commits, and makes it again when the database returns.
-  const servers = await database.query(
-    "select from pg_stat_activity where datname = current_database() and query like 'listen readback%'",
-  );
-  if (servers.length > 0) throw new Error('a server or another restore is using this database: stop it first');
+  await refuseIfServed(database);
   await database.query('insert into restoring select where not exists (select from workspaces) on conflict do nothing');
   if ((await database.query('select from restoring')).length === 0)
     throw new Error('the database holds a ledger, and a restore never overwrites one: give it an empty database');

@@ -1,7 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { logRoutes } from '@readback/contracts';
-import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { Places } from '../http/places';
 import { type Call, Called, Route } from '../http/route';
+import { takeOver } from '../http/take-over';
 import { logFailure } from '../operations/log';
 import { Moments } from '../views/moments';
 import { LogKeys } from './log-keys';
@@ -14,6 +16,9 @@ const LINES = 'application/jsonl; charset=utf-8';
 
 @Controller()
 export class LogController {
+  /** Each export holds a page of entries in memory. */
+  private readonly exports = new Places('exports', { all: 32, workspace: 16 });
+
   constructor(
     private readonly proofs: Proofs,
     private readonly keys: LogKeys,
@@ -44,11 +49,14 @@ export class LogController {
   }
 
   @Route(logRoutes.export)
-  async export(@Called() { caller, query, reply }: Call<Routes['export']>) {
-    const moment = await this.moments.of(caller.workspace, query);
-    const text = this.proofs.export(moment, await this.proofs.checkpoint(moment));
-    reply.type(LINES);
-    // A failure cuts the connection, so that no client takes a part for the whole.
-    return Readable.from(text, { objectMode: false }).on('error', (error) => logFailure('an export failed', error));
+  export(@Called() { caller, query, reply }: Call<Routes['export']>) {
+    return this.exports.hold(caller.workspace, async () => {
+      const moment = await this.moments.of(caller.workspace, query);
+      const text = this.proofs.export(moment, await this.proofs.checkpoint(moment));
+      // A failure cuts the connection, so that no client takes a part for the whole.
+      await pipeline(text, takeOver(reply, { 'content-type': LINES })).catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== 'ERR_STREAM_PREMATURE_CLOSE') logFailure('an export failed', error);
+      });
+    });
   }
 }

@@ -61,13 +61,13 @@ export class SealSchedule implements OnApplicationBootstrap, OnApplicationShutdo
       .query<Named & { unsealed: number }>(
         `select w.name as workspace, w.id as ws, w.size - coalesce(s.size, 0) as unsealed
          from workspaces w left join seals s on s.ws = w.id
-         where $1 or s.ws is null or w.size <> s.size or ${aliasCount('w.id')} <> s.aliases`,
+         where $1 or s.ws is null or w.size <> s.size or ${aliasCount('w.id')} <> s.aliases order by random()`,
         [everyWorkspace],
       )
       .catch((error: unknown) => this.failed(error));
     if (!due) return false;
     this.unsealed.set(due.reduce((sum, { unsealed }) => sum + unsealed, 0));
-    // One at a time, so that a receipt's seal never waits behind a whole round.
+    // One at a time, so that a receipt's seal never waits behind a whole round. The random order spreads projectors out.
     for (const named of due) {
       if ((this.restingUntil.get(named.ws) ?? 0) > performance.now()) continue;
       await this.sealer.seal(named).catch((error: unknown) => {
