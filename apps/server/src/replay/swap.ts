@@ -30,15 +30,22 @@ function swap(database: Database, { workspace, view }: Job, refolding: Refolding
   });
 }
 
-/** Takes a rebuild toward the ledger's end for one turn, and swaps it in if it gets there. */
+/**
+ * Takes a rebuild toward the ledger's end, and swaps it in if it gets there. If writers keep up with it, it first
+ * works without rest, and only if they outrun that are they held back, a stretch at a time.
+ */
 export async function catchUp(database: Database, job: Job, refolding: Refolding, turn: Turn): Promise<void> {
   let end = job.total;
-  do {
-    const gap = end - refolding.size;
-    await refolding.advance(end, turn);
+  /** Gives how many entries writers added for each one that it folded. */
+  const pass = async (during: Turn) => {
+    const [folded, ended] = [refolding.size, end];
+    await refolding.advance(end, during);
     end = (await database.query<{ size: number }>('select size from workspaces where id = $1', [job.ws]))[0]!.size;
-    const left = end - refolding.size;
-    // Writers that outrun the rebuild are held back, a stretch at a time.
-    if ((left <= NEAR_ENTRIES || left >= gap) && (await swap(database, job, refolding))) return;
+    return (end - ended) / Math.max(1, refolding.size - folded);
+  };
+  const isNear = () => end - refolding.size <= NEAR_ENTRIES;
+  do {
+    const isOutrun = (await pass(turn)) > 0.5 && !isNear() && (await pass(turn.restless())) >= 1;
+    if ((isNear() || isOutrun) && (await swap(database, job, refolding))) return;
   } while (await turn.goesOn());
 }

@@ -24,6 +24,11 @@ export class Turn {
     }
   }
 
+  /** A further turn that never rests. */
+  restless(): Turn {
+    return new Turn(this.commits);
+  }
+
   /** Await it between steps, outside any transaction. False once the time is up or the process stops. */
   async goesOn(): Promise<boolean> {
     if (this.heardCommit) {
