@@ -55,6 +55,8 @@ export function metricStatement(
       : `case ${keys.map((key, at) => `when grouping(${key}) = 0 then ${then(key, at)}`).join(' ')} end`;
   const segment = ofKey((_, at) => String(at));
   const label = ofKey((key) => `left(${key}, ${LIMITS.nameBytes + 1})`);
+  // PostgreSQL aggregates in parallel only without grouping sets.
+  const groups = keys.length === 0 ? '' : `group by grouping sets ((), ${keys.join(', ')})`;
 
   const branches = windows.map((window, period) => {
     const of = placeholders(parameters, bindings, window);
@@ -67,7 +69,7 @@ export function metricStatement(
         count(*)::float8 as population, array[${each((sql) => `(${sql})::float8`)}] as aggregates,
         array[${each((sql) => `pg_typeof(${sql})`)}] && '{real,float8}' as floating
       from (select *${columns} from (${render(rows, of)}) population ${within}) population
-      group by grouping sets (${['()', ...keys].join(', ')})`;
+      ${groups}`;
   });
   return [`${branches.join('\nunion all\n')} limit ${limit}`, parameters.values];
 }
