@@ -1,7 +1,30 @@
+import { artifacts, eventStream } from './artifacts';
+import { clients } from './clients';
+import { graphs } from './graphs';
+import { mcp, otlp, webhooks } from './intake';
+import { kafka } from './kafka';
+import { packets } from './packets';
+import { proofs } from './proofs';
 import { readBacks } from './read-backs';
 import { reads } from './reads';
+import { replays } from './replays';
 import type { Scenario } from './scenario';
 import { shapes } from './shapes';
 
 /** By the name that `--only` takes. */
-export const SCENARIOS: Record<string, Scenario> = { reads, shapes, 'read-backs': readBacks };
+export const SCENARIOS: Record<string, Scenario> = {
+  reads,
+  shapes,
+  'read-backs': readBacks,
+  clients,
+  otlp,
+  mcp,
+  webhooks,
+  replays,
+  graphs,
+  proofs,
+  packets,
+  artifacts,
+  'event-stream': eventStream,
+  kafka,
+};

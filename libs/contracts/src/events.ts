@@ -62,6 +62,8 @@ export const PLATFORM_EVENTS = {
     attempts: z.int(),
     state: json.optional().describe('Only the fields that the check looked at.'),
     reason: z.string().optional().describe('Why it is a mismatch or inconclusive.'),
+    pending: z.literal(true).optional().describe("The state is the check's `pending` one."),
+    results: z.array(hash).optional().describe('The results whose outputs served as the state.'),
     expired: z
       .literal(true)
       .optional()

@@ -25,6 +25,12 @@ export function gistOf(event: LedgerEvent): string {
       return event.name === undefined ? `${event.size} bytes` : `${event.name} v${event.version}`;
     case 'question':
       return event.question;
+    case 'packet':
+      return `${event.query.id}: ${event.observation.current_value ?? 'no data'} ${event.observation.unit}`;
+    case 'packet_rerun':
+      return event.reproduced ? 'reproduced' : 'not reproduced';
+    case 'exploration':
+      return event.sql;
     case 'key':
       return `${event.name} (${event.role})`;
     case 'refusal':

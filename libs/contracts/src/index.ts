@@ -52,6 +52,7 @@ export {
   PLATFORM_EVENTS,
   type StateCheck,
 } from './events';
+export { gistOf } from './gist';
 export { duration, hash, name } from './fields';
 export {
   type Citation,

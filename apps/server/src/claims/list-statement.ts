@@ -24,6 +24,16 @@ export const CLAIM_COLUMNS = `c.pos, encode(c.id, 'hex') as id, c.derived, g.seq
 export const gradeAsOf = (seq: string): string =>
   `lateral (select * from grades where view = c.view and pos = c.pos and seq <= ${seq} order by seq desc limit 1) g`;
 
+/**
+ * The grades that were in force at a seq and have been replaced, and a few more. A grade that lasted for under e^n
+ * entries ended within that many of the seq, so one short stretch of an index for each n holds them all.
+ */
+const replacedSince = (view: string, seq: string): string =>
+  `(select g.* from generate_series(0, 27) span, lateral (
+     select * from grades where view = ${view} and floor(ln(until - seq))::integer = span
+       and until > ${seq} and until <= ${seq} + ceil(exp(span + 1))::bigint order by until offset 0
+   ) g)`;
+
 /** Selects a page of claims, and one row more. It walks the index of whichever table the filters narrow most. */
 export function listStatement(moment: Moment, query: ClaimQuery): [string, unknown[]] {
   const { values, bind, compare, keyed } = new Parameters();
@@ -79,9 +89,7 @@ export function listStatement(moment: Moment, query: ClaimQuery): [string, unkno
 
   const from = (grades: string) =>
     `${grades} g, lateral (select * from claims where view = g.view and pos = g.pos order by pos limit 1) c`;
-  // Few grades have been replaced since the present, so those are found by when they were.
-  const isPresent = (query.as_of ?? query.as_of_seq) === undefined;
-  const closed = isPresent ? `(select * from grades where view = ${view} and until > ${seq} offset 0)` : 'grades';
+  const closed = query.entity === undefined ? replacedSince(view, seq) : 'grades';
   const current = page(from('grades'), `g.seq <= ${seq} and g.until is null`);
   const replaced = page(from(closed), `g.seq <= ${seq} and g.until > ${seq}`);
   return [`${current} union all ${replaced} order by pos ${direction} limit ${limit}`, values];

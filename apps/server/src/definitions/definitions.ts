@@ -4,6 +4,7 @@ import {
   type BodyOf,
   type DefinitionKind,
   type definitionRoutes,
+  durationMs,
   fitsIn,
   isoTime,
   LIMITS,
@@ -103,8 +104,21 @@ export class Definitions {
     if (kind === 'template' && !definition.watermarks)
       return [`${definition.id}: it has no watermarks query, so each of its packets lists that as a known gap`];
     if (kind !== 'control') return [];
-    return [...new Set(definition.verification?.after.map(({ capability }) => capability))]
-      .filter((capability) => capabilities[capability]?.workspace !== workspace)
-      .map((capability) => `${lacks} capability ${capability}, so its claims cannot be verified yet`);
+    const checks = definition.verification?.after ?? [];
+    const unknown = checks
+      .map(({ capability }) => capability)
+      .filter((name) => capabilities[name]?.workspace !== workspace);
+    const late = checks
+      .flatMap(({ within, recheck }) => [within, ...recheck])
+      .filter((after) => durationMs(after) >= durationMs(definition.valid_for));
+    return [
+      ...new Set(unknown.map((name) => `${lacks} capability ${name}, so its claims cannot be verified yet`)),
+      ...new Set(
+        late.map(
+          (after) =>
+            `${definition.id}: nothing is read after valid_for (${definition.valid_for}), so no read will be made at ${after}`,
+        ),
+      ),
+    ];
   }
 }

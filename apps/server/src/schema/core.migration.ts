@@ -142,7 +142,7 @@ create index grades_status on grades (view, status, pos) where until is null;
 create index grades_level on grades (view, level, pos) where until is null;
 create index grades_findings on grades (view, pos) where until is null and findings <> '{}';
 create index grades_entity on grades (view, entity_key, pos) where entity_key is not null;
-create index grades_past_status on grades (view, status, pos, until) where until is not null;
+create index grades_span on grades (view, (floor(ln(until - seq))::integer), until) where until is not null;
 create index grades_until on grades (view, until) where until is not null;
 
 create table watches (

@@ -7,8 +7,6 @@ import { LIMITS } from '../limits';
 import { AUTHORITIES } from '../roles';
 import { asOfFields, completeness, integer, type RouteSpec } from './route';
 
-export { gistOf } from '../gist';
-
 /** How one node rests on another. Those up to `control` come from a claim's grade, the rest from what events say. */
 export const RELATIONS = [
   'action',

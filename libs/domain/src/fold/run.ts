@@ -26,6 +26,8 @@ const RUN_BYTES = 2_000;
 const ENTRY_BYTES = 700;
 const CLAIM_BYTES = 3_000;
 
+const outlineBytes = ({ event }: Recorded) => ENTRY_BYTES + 2 * JSON.stringify(event).length;
+
 const NO_CLAIMS: Subject[] = [];
 
 /** An entry as it is kept in memory: without its text, and with `event` for its event. */
@@ -148,13 +150,13 @@ export class Run implements Surroundings {
   /** Tells the run all the entries that answer to a ref so far. */
   learn(ref: string, entries: Recorded[]): void {
     (this.referred ??= new Map()).set(ref, entries);
-    this.bytes += ENTRY_BYTES * (1 + entries.length);
+    this.bytes += entries.reduce((sum, entry) => sum + outlineBytes(entry), ENTRY_BYTES);
   }
 
   /** Tells the run of a new entry that answers to a ref, if it has looked that ref up. */
   hear(ref: string, entry: Recorded): void {
     this.referred?.get(ref)?.push(entry);
-    this.bytes += ENTRY_BYTES;
+    this.bytes += outlineBytes(entry);
     this.signals.fire(ref);
   }
 

@@ -1,7 +1,7 @@
 import { instantOf } from '@readback/contracts';
 import type { Recorded } from '../ledger/recorded';
 
-export type Verification = Recorded<'verification'> & { event: { pending?: true; results?: string[] } };
+export type Verification = Recorded<'verification'>;
 
 /** Reads of a tool's own results answer for those results alone. */
 export const readsKey = (checkKey: string, results?: string[]): string =>
