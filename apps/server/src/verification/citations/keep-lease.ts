@@ -16,7 +16,7 @@ export async function keepingLease<T>(sql: Sql, { pos, workspace, key }: Lease, 
       )
       .catch(() => {});
   let renewing: Promise<unknown> | undefined;
-  const timer = setInterval(() => (renewing ??= renew().finally(() => (renewing = undefined))), RENEW_MS);
+  const timer = setInterval(() => void (renewing ??= renew().finally(() => (renewing = undefined))), RENEW_MS);
   try {
     return await read();
   } finally {

@@ -41,9 +41,7 @@ const backslashes = () =>
     ),
   );
 
-const colours = () =>
-  // eslint-disable-next-line no-control-regex -- a terminal's sequences begin with ESC
-  decoder(lastWithin('\x1b', LONGEST_CODE), (text) => text.replace(/\x1b\[[\d;:]{0,36}[mK]/g, ''));
+const colours = () => decoder(lastWithin('\x1b', LONGEST_CODE), (text) => text.replace(/\x1b\[[\d;:]{0,36}[mK]/g, ''));
 
 const references = () =>
   decoder(lastWithin('&', LONGEST_CODE), (text) =>
