@@ -4,7 +4,7 @@ import { LevelMark, STATUS_TONES, StatusMark } from '../ui/marks';
 import { EventLink } from '../ui/references';
 import type { Column } from '../ui/table';
 import { Time } from '../ui/time';
-import { FINDINGS } from './findings';
+import { FINDINGS, testedText } from './findings';
 
 export function ClaimCell({ claim }: { claim: Claim }) {
   const { id, summary, findings, status, assertion, superseded_by } = claim;
@@ -21,7 +21,7 @@ export function ClaimCell({ claim }: { claim: Claim }) {
             {shown.map(({ code }) => FINDINGS[code]).join(', ')} ·{' '}
           </span>
         )}
-        Tested: {assertion}
+        {testedText(claim)}
       </span>
     </>
   );
@@ -37,7 +37,7 @@ export const CLAIM_COLUMNS: Column<Claim>[] = [
     cell: ({ control, agent, publisher }) => (
       <>
         <span className="clip">{control?.id ?? '–'}</span>
-        <span className="clip muted small">{agent ?? publisher}</span>
+        <span className="clip muted small">{agent ?? `published by ${publisher}`}</span>
       </>
     ),
   },

@@ -37,7 +37,7 @@ function ThenAndNow({ then }: { then: Claim }) {
   );
 }
 
-function About({ claim }: { claim: Claim }) {
+function About({ claim, validFor }: { claim: Claim; validFor?: string }) {
   const { control, run, agent, entity, scope_key, event_ts, params, metadata } = claim;
   const same = (name: string, value?: string) =>
     value && (
@@ -49,12 +49,17 @@ function About({ claim }: { claim: Claim }) {
     <Panel title="About">
       <Facts
         of={{
-          Control: control && (
-            <Link to="/controls" params={{ id: control.id, version: control.version?.toString() }} className="text">
-              {control.id}
-              {control.version !== undefined && ` · v${control.version}`}
-            </Link>
-          ),
+          Control:
+            control?.version === 0 ? (
+              <span className="text">{control.id}, as this replay has it</span>
+            ) : (
+              control && (
+                <Link to="/controls" params={{ id: control.id, version: control.version?.toString() }} className="text">
+                  {control.id}
+                  {control.version !== undefined && ` · v${control.version}`}
+                </Link>
+              )
+            ),
           Entity: same('entity', entity),
           Run: run && <RunLink run={run} />,
           Agent: same('agent', agent),
@@ -67,7 +72,7 @@ function About({ claim }: { claim: Claim }) {
           ),
           Said: event_ts && <Time at={event_ts} />,
           Recorded: <Time at={claim.recorded_at} />,
-          Freshness: claim.stale ? 'Stale: the newest evidence is older than the control allows' : 'Fresh',
+          Freshness: `${claim.stale ? 'Stale: no evidence' : 'Fresh: evidence'} within ${validFor ?? 'its validity'}`,
           Event: <EventLink id={claim.derived_from ?? claim.id} />,
           Params: params && <JsonBlock value={params} />,
           Metadata: metadata && <JsonBlock value={metadata} />,
@@ -127,7 +132,7 @@ function ClaimView({ claim }: { claim: Claim }) {
           )}
         </div>
         <div className="stack">
-          <About claim={claim} />
+          <About claim={claim} validFor={control?.valid_for} />
           <Corrections claim={claim} />
           <History id={claim.id} />
         </div>

@@ -1,4 +1,4 @@
-import type { EvidenceKind, FindingCode } from '@readback/contracts';
+import type { Claim, EvidenceKind, FindingCode } from '@readback/contracts';
 
 /** Each finding in plain words. Its `message` has the particulars. */
 export const FINDINGS: Record<FindingCode, string> = {
@@ -35,3 +35,7 @@ export const EVIDENCE: Record<EvidenceKind, string> = {
   citation: 'Cited source',
   post_condition: 'Read-back',
 };
+
+/** A claim's assertion as a line under its summary. */
+export const testedText = ({ assertion }: Pick<Claim, 'assertion'>): string =>
+  assertion.startsWith('nothing: ') ? `Tested ${assertion}` : `Tested: ${assertion}`;

@@ -1,85 +1,108 @@
-import { type Claim, type ControlDefinition, type Evidence, type Level, LEVELS } from '@readback/contracts';
+import { type Authority, type Claim, type ControlDefinition, type Level, LEVELS } from '@readback/contracts';
 import { useEntry } from '../shell/reads';
 import { describe } from '../trail/describe';
+import { Prose } from '../ui/code';
 import { Icon } from '../ui/icon';
 import { Panel } from '../ui/layout';
 import { AuthorityMark, Tag } from '../ui/marks';
 import { EventLink } from '../ui/references';
 import { Time } from '../ui/time';
 import { label } from '../ui/words';
-import { EVIDENCE } from './findings';
-import { RUNG_OF, type Standing, standingOn } from './rungs';
+import { EVIDENCE, FINDINGS } from './findings';
+import { RUNG_AGAINST, RUNG_OF, type Standing, standingOn } from './rungs';
 
-const MEANINGS: Record<Level, string> = {
-  claimed: 'Somebody said so',
-  observed: 'The call, or the source, was seen',
-  confirmed: 'The tool or provider said yes',
-  verified: 'The system of record agrees',
+const TURN_CHARACTERS = 600;
+
+const QUESTIONS: Record<Level, string> = {
+  claimed: 'Was it said?',
+  observed: 'Was the call, or the source, seen?',
+  confirmed: 'Did the tool or provider say yes?',
+  verified: 'Does the system of record agree?',
 };
 const STANDINGS: Record<Standing, string> = {
   reached: 'Reached',
   passed: 'Not shown; the read-back stands without it',
   unreached: 'Not reached',
-  unasked: 'The control does not ask for this',
+  refuted: 'Contradicted',
+  unasked: 'The control does not ask',
 };
 
-type WitnessProps = Pick<Evidence, 'id' | 'authority' | 'captured_at'> & { title: string };
+interface Witnessed {
+  id: string;
+  titles: string[];
+  authority?: Authority;
+  at?: string;
+  against?: boolean;
+}
 
-function Witness({ title, id, authority, captured_at }: WitnessProps) {
+/** Each event that bears on a rung, once, with all that it is evidence of. */
+function witnessesOf(claim: Claim, level: Level): Witnessed[] {
+  const found = new Map<string, Witnessed>();
+  const add = (id: string, title: string, facts: Partial<Witnessed>) =>
+    found.set(id, { ...found.get(id), ...facts, id, titles: [...(found.get(id)?.titles ?? []), title] });
+  const { id, derived_from, authority, event_ts, recorded_at } = claim;
+  if (level === 'claimed')
+    add(derived_from ?? id, derived_from ? 'Derived from' : 'Claim', { authority, at: event_ts ?? recorded_at });
+  for (const { id, kind, authority, captured_at } of claim.evidence)
+    if (RUNG_OF[kind] === level) add(id, EVIDENCE[kind], { authority, at: captured_at });
+  for (const { code, evidence, contradicts } of claim.findings)
+    if (RUNG_AGAINST[code] === level) for (const id of evidence) add(id, FINDINGS[code], { against: contradicts });
+  return [...found.values()];
+}
+
+function Witness({ id, titles, against, ...known }: Witnessed) {
   const { data } = useEntry(id);
+  const { authority = data?.authority, at = data?.event.event_ts ?? data?.recorded_at } = known;
   return (
-    <li className={`witness ${authority}`}>
-      <span className="strong">{title}</span>
+    <li className={`witness ${authority} ${against ? 'against' : ''}`}>
+      <span className="strong">{titles.join(' · ')}</span>
       <span className="row">
-        <AuthorityMark authority={authority} />
-        <span className="muted small">
-          <Time at={captured_at} />
-        </span>
+        {authority && <AuthorityMark authority={authority} />}
+        {at && (
+          <span className="muted small">
+            <Time at={at} />
+          </span>
+        )}
         <EventLink id={id} />
       </span>
-      {data && <span className="clamp muted">{describe(data.event)}</span>}
+      {data && (
+        <div className="muted">
+          {data.event.type === 'turn' ? (
+            <Prose text={data.event.text} length={TURN_CHARACTERS} />
+          ) : (
+            <p className="clamp">{describe(data.event)}</p>
+          )}
+        </div>
+      )}
     </li>
   );
 }
 
 export function Ladder({ claim, control }: { claim: Claim; control?: ControlDefinition }) {
-  const { id, derived_from, authority, event_ts, recorded_at, evidence, missing, findings } = claim;
-  const isRefuted = findings.some(({ code }) => code === 'not_applied' || code === 'reversed');
   return (
     <Panel title="Evidence">
       <ol className="ladder">
         {LEVELS.map((level) => {
           const standing = standingOn(level, claim, control);
-          const fails = level === 'verified' && isRefuted;
           return (
-            <li key={level} className={fails ? 'refuted' : standing} aria-label={label(level)}>
+            <li key={level} className={standing} aria-label={label(level)}>
               <span className="rung">
-                <Icon name={fails ? 'close' : standing === 'reached' ? 'check' : 'dot'} />
+                <Icon name={standing === 'refuted' ? 'close' : standing === 'reached' ? 'check' : 'dot'} />
               </span>
               <div className="row spread">
-                <span className="row">
-                  <h3>{label(level)}</h3> <span className="muted">{MEANINGS[level]}</span>
-                </span>
-                <span className="standing small">{fails ? 'The read-back disagrees' : STANDINGS[standing]}</span>
+                <div className="row">
+                  <h3>{label(level)}</h3> <span className="muted">{QUESTIONS[level]}</span>
+                </div>
+                <span className="standing small">{STANDINGS[standing]}</span>
               </div>
               <ul>
-                {level === 'claimed' && (
-                  <Witness
-                    title={derived_from ? 'Derived from' : 'Claim'}
-                    id={derived_from ?? id}
-                    authority={authority}
-                    captured_at={event_ts ?? recorded_at}
-                  />
-                )}
-                {evidence.map(
-                  (item) =>
-                    RUNG_OF[item.kind] === level && (
-                      <Witness key={item.kind + item.id} title={EVIDENCE[item.kind]} {...item} />
-                    ),
-                )}
-                {missing.map(
+                {witnessesOf(claim, level).map((witness) => (
+                  <Witness key={witness.id} {...witness} />
+                ))}
+                {claim.missing.map(
                   (kind) =>
-                    RUNG_OF[kind] === level && (
+                    RUNG_OF[kind] === level &&
+                    standing !== 'refuted' && (
                       <li key={kind}>
                         <Tag tone="warn" icon="uncertain">
                           Missing: {EVIDENCE[kind]}

@@ -31,7 +31,7 @@ function Rates({ by, groups, from }: { by: 'agent' | 'control'; groups: Overview
         name === undefined ? (
           <span className="muted">No {by}</span>
         ) : (
-          <Link to="/claims" params={{ [by]: name, from }} className="title clip">
+          <Link to="/claims" params={{ [by]: name, from }} className="title clip" title={name}>
             {name}
           </Link>
         ),

@@ -69,7 +69,7 @@ export function Method({ packet }: { packet: Packet }) {
           Source: scope.source,
           Scope: filters.map(([name, value]) => `${name} = ${value}`).join(', '),
           Template: `${query.id}, version ${query.version}`,
-          Method: calculation.method,
+          Method: <code>{calculation.method}</code>,
           Rows: `${count(coverage.population)}, and ${count(coverage.baseline_population)} in the baseline`,
           Sampling: coverage.sampling_policy,
           Cutoff: <Time at={data_cutoff} />,

@@ -20,12 +20,15 @@ function Caveats({ packet: { known_gaps, calculation, coverage } }: { packet: Pa
     <section className="stack tight" aria-label="Gaps and approximation">
       {calculation.approximate && (
         <Notice tone="warn">
-          <strong>Approximate.</strong> <span className="text">Sampling: {coverage.sampling_policy}</span>
+          <strong>Approximate.</strong>{' '}
+          <span className="text">
+            The metric or a countercheck is sampled or estimated. Sampling of the metric: {coverage.sampling_policy}.
+          </span>
         </Notice>
       )}
       {known_gaps.map(({ kind, description, affects_window }, at) => (
         <Notice key={at} tone={affects_window ? 'warn' : 'plain'}>
-          <strong>{label(kind)}.</strong> <span className="text">{description}</span>
+          <strong>{label(kind)}:</strong> <span className="text">{description}</span>
         </Notice>
       ))}
       {known_gaps.length === 0 && !calculation.approximate && (
@@ -117,24 +120,6 @@ function Breakdowns({
   const range = rangeOf(segment_breakdown.flatMap(valuesOf));
   return (
     <>
-      {[...new Set(segment_breakdown.map(({ segment }) => segment))].map((name) => (
-        <Panel key={name} title={`By ${name}`} flush>
-          <ul className="lines">
-            {segment_breakdown.map(
-              (part, at) =>
-                part.segment === name && (
-                  <Pair
-                    key={at}
-                    title={part.value ?? <span className="muted">None</span>}
-                    of={part}
-                    unit={unit}
-                    range={range}
-                  />
-                ),
-            )}
-          </ul>
-        </Panel>
-      ))}
       {counterchecks.length > 0 && (
         <Panel title="Counterchecks" aside="Each on its own scale" flush>
           <ul className="lines">
@@ -161,6 +146,24 @@ function Breakdowns({
           </ul>
         </Panel>
       )}
+      {[...new Set(segment_breakdown.map(({ segment }) => segment))].map((name) => (
+        <Panel key={name} title={`By ${name}`} flush>
+          <ul className="lines">
+            {segment_breakdown.map(
+              (part, at) =>
+                part.segment === name && (
+                  <Pair
+                    key={at}
+                    title={part.value ?? <span className="muted">None</span>}
+                    of={part}
+                    unit={unit}
+                    range={range}
+                  />
+                ),
+            )}
+          </ul>
+        </Panel>
+      ))}
     </>
   );
 }

@@ -44,6 +44,7 @@ const COLUMNS: Column<Packet>[] = [
             {counted(known_gaps.length, 'gap')}
           </Tag>
         )}
+        {known_gaps.length === 0 && !calculation.approximate && <span className="muted small">None known</span>}
         {calculation.approximate && (
           <Tag tone="warn" icon="uncertain">
             Approximate

@@ -1,5 +1,5 @@
 import type { Graph, GraphNode } from '@readback/contracts';
-import { Handle, type Node, type NodeProps, Position } from '@xyflow/react';
+import { Handle, type Node, type NodeProps, Position, useReactFlow } from '@xyflow/react';
 import { Icon } from '../ui/icon';
 import { AuthorityMark, StatusMark, Tag } from '../ui/marks';
 import { ArtifactLink, ClaimLink, EventLink } from '../ui/references';
@@ -28,6 +28,9 @@ function Source({ node: { kind, id } }: { node: GraphNode }) {
 
 export function GraphCard({ data: { node, isRoot, expanded, expand } }: NodeProps<Card>) {
   const { kind, type, status, authority } = node;
+  const flow = useReactFlow();
+  // The keyboard reaches cards that are out of view.
+  const bringIntoView = () => flow.fitView({ nodes: [node], minZoom: flow.getZoom(), maxZoom: flow.getZoom() });
   const button = (direction: Direction) => (
     <button
       className="quiet small nodrag nopan"
@@ -40,7 +43,10 @@ export function GraphCard({ data: { node, isRoot, expanded, expand } }: NodeProp
     </button>
   );
   return (
-    <div className={`graph-card ${authority ?? ''} ${isRoot ? 'root' : ''}`}>
+    <div
+      className={`graph-card ${authority ?? ''} ${isRoot ? 'root' : ''}`}
+      onFocus={({ target }) => target.matches(':focus-visible') && void bringIntoView()}
+    >
       <Handle type="target" position={Position.Left} isConnectable={false} />
       <div className="row">
         <strong className="small">{label(kind === 'event' ? (type ?? kind) : kind)}</strong>
@@ -59,6 +65,7 @@ export function GraphCard({ data: { node, isRoot, expanded, expand } }: NodeProp
       </p>
       <div className="row spread">
         {button('sources')}
+        {authority && status && <AuthorityMark authority={authority} />}
         {button('dependents')}
       </div>
       <Handle type="source" position={Position.Right} isConnectable={false} />

@@ -1,8 +1,17 @@
 import type { Graph } from '@readback/contracts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { Background, Controls, type Edge, MarkerType, ReactFlow, useReactFlow } from '@xyflow/react';
+import {
+  Background,
+  Controls,
+  type Edge,
+  getNodesBounds,
+  getViewportForBounds,
+  MarkerType,
+  ReactFlow,
+  type Viewport,
+} from '@xyflow/react';
 import '@xyflow/react/dist/style.css';
-import { useEffect, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import { useMoment } from '../shell/address';
 import { useAction } from '../shell/reads';
 import { useSession } from '../shell/session';
@@ -17,18 +26,27 @@ import { layOut, NODE_SIZE } from './lay-out';
 
 /** The most neighbours that one expansion draws. */
 const NEIGHBOURS = 100;
+const LEGIBLE_ZOOM = 0.65;
 const NODE_TYPES = { card: GraphCard };
-const FIT = { maxZoom: 1, padding: 0.06 };
+const FIT = { maxZoom: 1, padding: '20px' } as const;
 
 interface Expansion {
   id: string;
   direction: Direction;
 }
 
-function FitOnGrowth({ nodes }: { nodes: number }) {
-  const { fitView } = useReactFlow();
-  useEffect(() => void fitView(FIT), [fitView, nodes]);
-  return null;
+/** Shows all of the graph or, if that would be too small to read, one node's surroundings. */
+function viewportOf(nodes: Card[], around: string, { clientWidth, clientHeight }: HTMLElement): Viewport {
+  const fit = (shown: Card[], minZoom: number, maxZoom: number) =>
+    getViewportForBounds(getNodesBounds(shown), clientWidth, clientHeight, minZoom, maxZoom, FIT.padding);
+  const all = fit(nodes, 0, FIT.maxZoom);
+  return all.zoom >= LEGIBLE_ZOOM
+    ? all
+    : fit(
+        nodes.filter(({ id }) => id === around),
+        LEGIBLE_ZOOM,
+        LEGIBLE_ZOOM,
+      );
 }
 
 function Canvas({ graphs, onExpand }: { graphs: Graph[]; onExpand: (expansion: Expansion) => void }) {
@@ -51,29 +69,44 @@ function Canvas({ graphs, onExpand }: { graphs: Graph[]; onExpand: (expansion: E
     const edges = drawing.edges.map(({ from, to, relations }): Edge => {
       const label = [...relations].join(', ').replaceAll('_', ' ');
       const ariaLabel = `${shortId(from)} rests on ${shortId(to)}: ${label}`;
-      return { id: from + to, source: to, target: from, label, ariaLabel, markerEnd: { type: MarkerType.ArrowClosed } };
+      return {
+        id: from + to,
+        source: to,
+        target: from,
+        label,
+        ariaLabel,
+        markerEnd: { type: MarkerType.ArrowClosed, width: 20, height: 20, color: '#7c8393' },
+      };
     });
     return { nodes, edges };
   }, [graphs, onExpand]);
+
+  const [frame, setFrame] = useState<HTMLElement | null>(null);
+  // The view is fitted again whenever the graph grows, and is otherwise the user's.
+  const [view, setView] = useState<{ viewport: Viewport; nodes: number }>();
+  if (frame && view?.nodes !== nodes.length)
+    setView({ viewport: viewportOf(nodes, graphs.at(-1)!.root, frame), nodes: nodes.length });
+
   return (
-    <section className="panel canvas" aria-label={`Graph of ${counted(nodes.length, 'node')}`}>
-      <ReactFlow
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        minZoom={0.05}
-        fitView
-        fitViewOptions={FIT}
-      >
-        <Background />
-        <Controls showInteractive={false} fitViewOptions={FIT} />
-        <FitOnGrowth nodes={nodes.length} />
-      </ReactFlow>
+    <section ref={setFrame} className="panel canvas" aria-label={`Graph of ${counted(nodes.length, 'node')}`}>
+      {view && (
+        <ReactFlow
+          nodes={nodes}
+          edges={edges}
+          nodeTypes={NODE_TYPES}
+          nodesDraggable={false}
+          nodesConnectable={false}
+          nodesFocusable={false}
+          edgesFocusable={false}
+          elementsSelectable={false}
+          minZoom={0.05}
+          viewport={view.viewport}
+          onViewportChange={(viewport) => setView({ viewport, nodes: nodes.length })}
+        >
+          <Background />
+          <Controls showInteractive={false} fitViewOptions={FIT} />
+        </ReactFlow>
+      )}
     </section>
   );
 }

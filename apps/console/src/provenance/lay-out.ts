@@ -1,7 +1,7 @@
 import { Graph as Layout, layout } from '@dagrejs/dagre';
 import type { Graph, GraphEdge, GraphNode } from '@readback/contracts';
 
-export const NODE_SIZE = { width: 264, height: 104 };
+export const NODE_SIZE = { width: 284, height: 104 };
 
 export interface Drawing {
   nodes: (GraphNode & { x: number; y: number })[];
@@ -19,7 +19,7 @@ export function layOut(graphs: Pick<Graph, 'nodes' | 'edges'>[]): Drawing {
     edges.set(from + to, edge);
   }
 
-  const placing = new Layout().setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 130 });
+  const placing = new Layout().setGraph({ rankdir: 'LR', nodesep: 16, ranksep: 170 });
   for (const id of nodes.keys()) placing.setNode(id, { ...NODE_SIZE });
   for (const { from, to } of edges.values()) placing.setEdge(to, from, {});
   layout(placing);

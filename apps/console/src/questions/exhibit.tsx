@@ -1,7 +1,8 @@
-import type { Citation } from '@readback/contracts';
+import { type Citation, type Entry, isObject, type LedgerEvent } from '@readback/contracts';
 import { useEntry } from '../shell/reads';
 import { ArtifactText, useArtifact } from '../trail/artifact';
 import { describe } from '../trail/describe';
+import { Code, Prose } from '../ui/code';
 import { AuthorityMark } from '../ui/marks';
 import { CitationLine } from '../ui/references';
 import { Loaded, Notice } from '../ui/states';
@@ -10,13 +11,7 @@ import { label } from '../ui/words';
 
 const EXCERPT_CHARACTERS = 900;
 
-function Origin({
-  what,
-  of,
-}: {
-  what: string;
-  of: { publisher: string; recorded_at: string; authority: 'reported' | 'observed' };
-}) {
+function Origin({ what, of }: { what: string; of: Pick<Entry, 'publisher' | 'recorded_at' | 'authority'> }) {
   return (
     <div className="row muted small">
       <span className="text">
@@ -27,11 +22,19 @@ function Origin({
   );
 }
 
+function Content({ event }: { event: LedgerEvent }) {
+  if (event.type === 'turn') return <Prose text={`${label(event.role)}: ${event.text}`} length={EXCERPT_CHARACTERS} />;
+  if (event.type !== 'result' || !isObject(event.output)) return <p className="text">{describe(event)}</p>;
+  return (
+    <Code isJson text={JSON.stringify({ ok: event.ok, output: event.output }, null, 2)} length={EXCERPT_CHARACTERS} />
+  );
+}
+
 const CitedEvent = ({ id }: { id: string }) => (
   <Loaded query={useEntry(id)}>
     {(entry) => (
       <>
-        <p className="text">{describe(entry.event)}</p>
+        <Content event={entry.event} />
         <Origin what={label(entry.event.type)} of={entry} />
       </>
     )}

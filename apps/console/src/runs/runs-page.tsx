@@ -32,7 +32,7 @@ const COLUMNS: Column<RunSummary>[] = [
         </span>
       ),
   },
-  { title: 'Agent', cell: ({ agent }) => agent && <span className="clip">{agent}</span> },
+  { title: 'Agent', kind: 'minor', cell: ({ agent }) => <span className="clip">{agent ?? '–'}</span> },
   {
     title: 'First recorded',
     cell: ({ recorded_at }) => (

@@ -1,6 +1,6 @@
 import type { Claim, Entry, EventOf } from '@readback/contracts';
 import type { ReactNode } from 'react';
-import { FINDINGS } from '../claims/findings';
+import { FINDINGS, testedText } from '../claims/findings';
 import { Link } from '../shell/link';
 import { describe } from '../trail/describe';
 import { Prose } from '../ui/code';
@@ -63,7 +63,7 @@ function ClaimRow({ claim }: { claim: Claim }) {
       <Link to={`/claims/${id}`} className="title clamp">
         {claim.summary}
       </Link>
-      <p className="muted small text">Tested: {claim.assertion}</p>
+      <p className="muted small text">{testedText(claim)}</p>
       {findings.map(({ code, message }) => (
         <p key={code} className="small text">
           <strong className="toned">{FINDINGS[code]}:</strong> {message}
@@ -109,7 +109,7 @@ function FactRow({ fact, open, onToggle }: { fact: Fact } & Opening) {
       )}
     </>
   );
-  if (event.type === 'turn') {
+  if (event.type === 'turn' && !inFold) {
     const isInstruction = event.role === 'system' || event.role === 'developer';
     const name = isInstruction ? (
       <button className="quiet opener" aria-expanded={open} onClick={onToggle}>

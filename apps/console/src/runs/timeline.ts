@@ -32,6 +32,11 @@ export interface RunEvidence {
   unbound: Map<string, string>;
 }
 
+interface Place {
+  turn: number;
+  rank: number;
+}
+
 /** Results and approvals bind to the call that has their `call_id` and their authority. */
 const callOf = ({ authority, event }: Entry) =>
   event.type === 'action' || event.type === 'result' || event.type === 'approval'
@@ -44,24 +49,31 @@ function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
   if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }
 
-/** Each entry with what is bound to it, by turn and then by seq. What has no turn stays after the latest turn before it. */
-function inOrder({ entries, unbound }: RunEvidence): Entry[][] {
+/**
+ * Each entry with the results and approvals that are bound to it, by turn and then by seq. A read-back follows its
+ * claim, and whatever else has no turn stays after the latest turn before it.
+ */
+function inOrder({ entries, claims, unbound }: RunEvidence): Entry[][] {
   const calls = new Map<string | undefined, Entry[]>();
   for (const entry of entries)
     if (entry.event.type === 'action' && !calls.has(callOf(entry))) calls.set(callOf(entry), [entry]);
+  const sources = new Map(claims.map(({ id, derived_from }) => [id, derived_from ?? id]));
 
-  const placed: { turn: number; rank: number; group: Entry[] }[] = [];
+  const places = new Map<string | undefined, Place>();
+  const placed: (Place & { group: Entry[] })[] = [];
   let latest = Number.MIN_SAFE_INTEGER;
   for (const entry of entries) {
-    const call = unbound.has(entry.id) ? undefined : calls.get(callOf(entry));
-    const opens = call?.[0] === entry;
-    if (call && entry.event.type !== 'action') {
+    const { id, seq, event } = entry;
+    const call = unbound.has(id) ? undefined : calls.get(callOf(entry));
+    if (call && event.type !== 'action') {
       call.push(entry);
       continue;
     }
-    const turn = turnOf(entry) ?? latest;
-    latest = Math.max(latest, turn);
-    placed.push({ turn, rank: entry.event.type === 'turn' ? 0 : 1, group: opens ? call : [entry] });
+    const ofClaim = 'claim' in event ? places.get(sources.get(event.claim)) : undefined;
+    const place = ofClaim ?? { turn: turnOf(entry) ?? latest, rank: event.type === 'turn' ? -1 : seq };
+    latest = Math.max(latest, place.turn);
+    places.set(id, place);
+    placed.push({ ...place, group: call?.[0] === entry ? call : [entry] });
   }
   return placed.sort((a, b) => a.turn - b.turn || a.rank - b.rank).map(({ group }) => group);
 }
@@ -72,6 +84,9 @@ function isFinishedWork({ entry: { event }, unbound, contradicts, awaited }: Fac
     case 'result':
     case 'ack':
       return event.ok !== false;
+    // A model's message that holds only calls is recorded as a turn without text.
+    case 'turn':
+      return event.role === 'assistant' && event.text === '';
     case 'approval':
       return event.approved;
     case 'verification':
@@ -89,7 +104,8 @@ export function timelineOf(run: RunEvidence): Row[] {
   const damning = new Set(
     run.claims.flatMap(({ findings }) => findings.flatMap((one) => (one.contradicts ? one.evidence : []))),
   );
-  const answered = new Set(run.entries.filter(({ event }) => event.type === 'result').map(callOf));
+  const results = run.entries.filter(({ id, event }) => event.type === 'result' && !run.unbound.has(id));
+  const answered = new Set(results.map(callOf));
   const claimRow = (claim: Claim): Row => ({ kind: 'claim', key: claim.id, claim });
 
   const rows: Row[] = [];
@@ -102,10 +118,12 @@ export function timelineOf(run: RunEvidence): Row[] {
       contradicts: damning.has(entry.id),
       awaited: entry.event.type === 'action' && !answered.has(callOf(entry)),
     }));
-    const { id, authority } = group[0]!;
+    const { id, authority, event } = group[0]!;
+    // The report lists only so many unbound entries, and none of the rest may pass for finished work.
+    const isLoose = event.type === 'result' || event.type === 'approval';
     const [claim, last] = [published.get(id), rows.at(-1)];
     if (claim) rows.push(claimRow(claim));
-    else if (!facts.every(isFinishedWork)) for (const fact of facts) rows.push(fact);
+    else if (isLoose || !facts.every(isFinishedWork)) for (const fact of facts) rows.push(fact);
     else if (last?.kind === 'fold' && last.facts[0]!.entry.authority === authority)
       for (const fact of facts) last.facts.push(fact);
     else rows.push({ kind: 'fold', key: `fold ${id}`, facts, open: false });

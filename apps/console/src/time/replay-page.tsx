@@ -5,6 +5,7 @@ import { go, PRESENT } from '../shell/address';
 import { Link } from '../shell/link';
 import { useAction, usePages } from '../shell/reads';
 import { may, useSession } from '../shell/session';
+import { Icon } from '../ui/icon';
 import { Heading, Panel } from '../ui/layout';
 import { GradeMark } from '../ui/marks';
 import { Empty, Fault, Loaded, Notice } from '../ui/states';
@@ -16,7 +17,10 @@ function Side({ verdict, name }: { verdict?: Verdict; name: string }) {
   if (!verdict) return <span className="muted">No such claim in the {name}</span>;
   return (
     <div title={verdict.assertion}>
-      <GradeMark {...verdict} />
+      <span className="grade">
+        {name === 'replay' && <Icon name="arrow" />}
+        <GradeMark {...verdict} />
+      </span>
       <span className="clip muted small">{verdict.findings.map((code) => FINDINGS[code]).join(', ')}</span>
     </div>
   );

@@ -12,6 +12,7 @@ import { save } from '../ui/save';
 import { Empty, Fault } from '../ui/states';
 import { type Column, PagedTable } from '../ui/table';
 import { Time } from '../ui/time';
+import { label } from '../ui/words';
 import { describe } from './describe';
 
 const EXACT = ['run', 'agent', 'publisher', 'scope_key', 'provider_id'];
@@ -26,7 +27,10 @@ const COLUMNS: Column<Entry>[] = [
       </span>
     ),
   },
-  { title: 'Type', cell: ({ event }) => <Tag tone={event.type === 'refusal' ? 'warn' : 'plain'}>{event.type}</Tag> },
+  {
+    title: 'Type',
+    cell: ({ event }) => <Tag tone={event.type === 'refusal' ? 'warn' : 'plain'}>{label(event.type)}</Tag>,
+  },
   { title: 'What it says', kind: 'main', cell: ({ event }) => <span className="clip">{describe(event)}</span> },
   { title: 'Publisher', kind: 'minor', cell: ({ publisher }) => <span className="clip">{publisher}</span> },
   { title: 'Authority', cell: ({ authority }) => <AuthorityMark authority={authority} /> },

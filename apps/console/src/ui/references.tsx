@@ -53,7 +53,11 @@ export function CitationLine({ cite }: { cite: Citation }) {
           cite.url && <code className="text">{cite.url}</code>
         )}
       </div>
-      {cite.quote && <blockquote className="text">{cite.quote}</blockquote>}
+      {cite.quote && (
+        <blockquote>
+          Quoted as: <q className="text">{cite.quote}</q>
+        </blockquote>
+      )}
     </div>
   );
 }
