@@ -26,6 +26,7 @@ beforeAll(async () => {
     KAFKA_SASL_USERNAME: username,
     KAFKA_SASL_PASSWORD: password,
     KAFKA_TLS_CA_FILE: caFile,
+    READBACK_LEDGER_WAIT: undefined,
   });
 });
 afterAll(async () => {

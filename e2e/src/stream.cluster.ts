@@ -7,6 +7,7 @@ import { deleteBefore, kcat, metric, produce, withAdmin } from './testing/kafka'
 import { whenReady } from './testing/server';
 
 const ALL = 'api,projector,verifier';
+const IMPATIENT = { env: { READBACK_LEDGER_WAIT: '1s' } };
 const brokers = process.env.KAFKA_BROKERS;
 let site, topic;
 
@@ -25,6 +26,13 @@ async function startAll(other?) {
 const get = ({ url }, path) => new Api(url).request('GET', path);
 const queue = (api, ...items) => api.request('POST', '/v1/evidence', items, { prefer: 'respond-async' });
 const end = async () => Number((await withAdmin(brokers, (admin) => admin.fetchTopicOffsets(topic)))[0].high);
+const fateOf = async (api, { id }) =>
+  (
+    await eventually(
+      () => api.request('GET', `/v1/events/${id}`),
+      ({ status }) => status === 200,
+    )
+  ).body;
 const heldUp = (running, cause) =>
   eventually(
     () => get(running, '/readyz'),
@@ -39,12 +47,13 @@ it('plays the demo', async () => {
 });
 
 it('starts in any order, queues while no projector runs, and later tells what became of each item', async () => {
-  const [api] = await Promise.all([site.start('api'), site.start('verifier')]);
+  const [api] = await Promise.all([site.start('api', IMPATIENT), site.start('verifier')]);
   const admin = new Api(api.url, ADMIN_KEY);
   await heldUp(api, /no projector has opened/);
   const projector = await site.start('projector');
   await Promise.all([api, projector].map(whenReady));
   const [first] = await admin.publish({ summary: 'First', idempotency_key: 'k' });
+  const firstFate = await fateOf(admin, first);
   await projector.end();
 
   const items = [
@@ -60,16 +69,11 @@ it('starts in any order, queues while no projector runs, and later tells what be
   expect(eager.body.accepted).toEqual(items.map((_, index) => ({ index, id: expect.any(String) })));
 
   await site.start('projector');
-  const fateOf = async ({ id }) =>
-    (
-      await eventually(
-        () => admin.request('GET', `/v1/events/${id}`),
-        ({ status }) => status === 200,
-      )
-    ).body;
-  expect(await Promise.all([...eager.body.accepted, ...patient.body.accepted].map(fateOf))).toMatchObject([
+  expect(
+    await Promise.all([...eager.body.accepted, ...patient.body.accepted].map((item) => fateOf(admin, item))),
+  ).toMatchObject([
     { event: { summary: 'New' } },
-    { id: first.id, seq: first.seq },
+    { id: first.id, seq: firstFate.seq },
     { event: { type: 'refusal', code: 'idempotency_conflict' } },
     { event: { summary: 'Waited for' } },
   ]);
@@ -125,8 +129,7 @@ it('is changed by no forged, altered or copied record', async () => {
 });
 
 it('stops at records that retention took, until the operator gives them up', async () => {
-  const api = await site.start('api');
-  const projector = await site.start('projector');
+  const [api, projector] = await Promise.all([site.start('api'), site.start('projector')]);
   await whenReady(api);
   const admin = new Api(api.url, ADMIN_KEY);
   await projector.end();

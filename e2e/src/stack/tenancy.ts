@@ -34,6 +34,8 @@ export async function newInstallation(stack: NodeJS.ProcessEnv) {
     AWS_ACCESS_KEY_ID: needed('AWS_ACCESS_KEY_ID'),
     AWS_SECRET_ACCESS_KEY: needed('AWS_SECRET_ACCESS_KEY'),
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+    // A busy machine must not turn a test's 200 into a 202.
+    READBACK_LEDGER_WAIT: '60s',
     READBACK_SECRET: randomBytes(32).toString('hex'),
   };
   const s3 = new S3Client({

@@ -6,6 +6,7 @@ import { Settings } from '../config/settings';
 import { featuresOf } from '../features';
 import { settingsOf } from '../server';
 import { Closers, openStorage } from '../storage';
+import { refuseIfServed } from '../views/served';
 import { feedOf, IN_PROCESS, MOVED, nameOfLog, recordFeed } from './feed';
 import { pinAll } from './kafka/pins';
 
@@ -18,12 +19,6 @@ export interface MoveOptions {
 type Say = (line: string) => void;
 
 const headsOf = (sql: Sql) => sql.query('select name, size, peaks, watermark from workspaces order by name');
-
-/** Every running server listens for commits. */
-async function refuseIfServed(database: Sql): Promise<void> {
-  const text = "select from pg_stat_activity where datname = current_database() and query like 'listen readback%'";
-  if ((await database.query(text)).length > 0) throw new Error('a server is using the database: stop it first');
-}
 
 /** Checks that the move can be made, and gives the step that makes it. */
 async function planDatabase(source: Database, target: Database, say: Say): Promise<() => Promise<void>> {

@@ -1,8 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { duration, durationMs, LIMITS, validate } from '@readback/contracts';
 import type { Draft, Fate } from '@readback/domain';
 import { Database, GroupCommit, type KafkaClient, Listener, type Producer } from '@readback/platform';
 import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
 import { Installation } from '../../config/installation';
+import { Settings } from '../../config/settings';
 import { APPEND_LIMITS, weightOf } from '../stream';
 import { Pins } from './pins';
 import { type LogRecord, RecordCodec, split } from './record';
@@ -10,7 +13,7 @@ import { assembling, channelOf, type Reply, unpack } from './replies';
 import { KAFKA } from './token';
 
 /** How long an append that is durable waits for the ledger. */
-const LEDGER_WAIT_MS = 5_000;
+const ledgerWait = z.object({ READBACK_LEDGER_WAIT: duration.default('5s').transform(durationMs) });
 
 /** A record on its way. It gets its serial when its turn comes. */
 interface Pending extends Omit<LogRecord, 'sender' | 'serial'> {
@@ -24,6 +27,7 @@ export class Appender {
   private readonly sender = randomBytes(12).toString('hex');
   private serial = 0;
   private readonly awaited = new Map<number, Pending>();
+  private readonly waitMs: number;
   private readonly codec: RecordCodec;
   private readonly producer: Producer;
   private readonly listener: Listener;
@@ -37,7 +41,10 @@ export class Appender {
     private readonly pins: Pins,
     installation: Installation,
     database: Database,
+    { env }: Settings,
   ) {
+    const wait = validate(ledgerWait, { READBACK_LEDGER_WAIT: env.READBACK_LEDGER_WAIT || undefined });
+    this.waitMs = Math.min(wait.READBACK_LEDGER_WAIT, LIMITS.waitMs);
     this.codec = new RecordCodec(installation, kafka.topic);
     this.producer = kafka.producer();
     const hear = assembling((replies) => this.hear(replies));
@@ -64,9 +71,7 @@ export class Appender {
     try {
       await this.produces.submit(String(partition), records, weightOf(drafts));
       if (!reply) return undefined;
-      const late = new Promise<undefined>(
-        (resolve) => (timer = setTimeout(resolve, LEDGER_WAIT_MS, undefined).unref()),
-      );
+      const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, this.waitMs, undefined).unref()));
       return (await Promise.race([Promise.all(answers), late]))?.flat();
     } finally {
       clearTimeout(timer);

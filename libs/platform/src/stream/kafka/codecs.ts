@@ -13,11 +13,11 @@ const INFLATERS = {
   GZIP: (compressed: Buffer) => gunzipSync(compressed, { maxOutputLength: INFLATED_BYTES }),
   // The format itself cannot inflate more than 22-fold.
   Snappy: (compressed: Buffer) => snappy().decompress(compressed),
-  LZ4(compressed: Buffer) {
+  LZ4: (compressed: Buffer) => {
     const target = Buffer.allocUnsafe(Math.min(INFLATED_BYTES, compressed.length * LZ4_MAX_RATIO));
     return Buffer.from(target.subarray(0, bounded(lz4.decompressFrame(compressed, target))));
   },
-  ZSTD(compressed: Buffer) {
+  ZSTD: (compressed: Buffer) => {
     const chunks: Uint8Array[] = [];
     let size = 0;
     new Decompress((chunk) => {
