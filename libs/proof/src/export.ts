@@ -1,4 +1,4 @@
-import { sha256 } from '#sha256';
+import { sha256 } from './sha256';
 import { canonical } from './canonical';
 import { type Checkpoint, verifyCheckpoint, workspaceOf } from './checkpoint';
 import { entryText, isEntry, leafText, type ProvenEntry } from './entry';

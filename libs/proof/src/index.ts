@@ -1,4 +1,4 @@
-export { sha256 } from '#sha256';
+export { sha256 } from './sha256';
 export { hexToBase64 } from './base64';
 export { canonical } from './canonical';
 export {

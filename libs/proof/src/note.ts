@@ -1,4 +1,4 @@
-import { sha256 } from '#sha256';
+import { sha256 } from './sha256';
 import { ed25519 } from '@noble/curves/ed25519.js';
 import { bytesToHex, concatBytes, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js';
 import { base64ToHex, hexToBase64 } from './base64';

@@ -38,7 +38,7 @@ test('no change of one character leaves it standing', () => {
 
 test.each([
   ['another index', { index: 7 }, 'bad_proof'],
-  ['an index as text', { index: '6' }, 'bad_proof'],
+  ['an index as text', { index: '6' }, 'malformed'],
   ["another entry's text", { entry: log.receipt(5).entry }, 'bad_entry'],
   ['no proof', { proof: undefined }, 'malformed'],
   ['a field that it does not prove', { status: 'supported' }, 'malformed'],

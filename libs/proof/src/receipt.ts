@@ -1,4 +1,4 @@
-import { sha256 } from '#sha256';
+import { sha256 } from './sha256';
 import { canonical } from './canonical';
 import { type Checkpoint, readProof, verifyCheckpoint, workspaceOf } from './checkpoint';
 import { entryText, isEntry, leafText, type ProvenEntry } from './entry';
@@ -21,6 +21,7 @@ function shaped(receipt: unknown): Receipt {
   const { entry, leaf, index, proof, checkpoint, ...others } = { ...(receipt as Record<string, unknown>) };
   if (typeof entry !== 'string' || typeof leaf !== 'string' || typeof checkpoint !== 'string')
     throw new ProofError('malformed', 'a receipt has entry, leaf, index, proof and checkpoint');
+  if (typeof index !== 'number') throw new ProofError('malformed', "the receipt's index is not a number");
   const [added] = Object.keys(others);
   if (added !== undefined)
     throw new ProofError('malformed', `no receipt has or proves a field "${added.slice(0, 50)}"`);

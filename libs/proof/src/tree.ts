@@ -1,4 +1,4 @@
-import { sha256 } from '#sha256';
+import { sha256 } from './sha256';
 import { hexToBytes } from '@noble/hashes/utils.js';
 
 /** RFC 6962's hash of a leaf, in hex like every hash here. */

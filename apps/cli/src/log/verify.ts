@@ -20,6 +20,7 @@ export interface VerifyOptions extends JsonOption {
   consistency?: string;
 }
 
+const KNOWN_START = /^(\{|readback\/)/;
 /** Only an export has `format` or `event` as a member of a line. Inside a receipt's strings their quotes are escaped. */
 const EXPORT_LINE = /^\{.*"(format|event)":/s;
 
@@ -63,14 +64,18 @@ async function* after(first: Line[], rest: AsyncIterable<Line[]>): AsyncGenerato
   yield* rest;
 }
 
-async function verifyFile(file: string, options: VerifyOptions): Promise<void> {
+async function verifyFile(file: string, pages: AsyncGenerator<Line[]>, options: VerifyOptions): Promise<void> {
   if (options.consistency !== undefined && options.checkpoint === undefined)
     throw new Error('--consistency needs --checkpoint');
   const trust = await readTrust(options);
-  const pages = readLines(await openInput(file));
   const first = await pages.next();
   if (first.done) throw new ProofError('incomplete', 'the file is empty');
   const [header, ...lines] = first.value;
+  if (!KNOWN_START.test(header!.text))
+    throw new ProofError(
+      'malformed',
+      `line ${header!.number} is not the start of a receipt, an export or a checkpoint`,
+    );
   if (!EXPORT_LINE.test(header!.text)) return verifySmall(await smallText(pages, file, first.value), trust, options);
   if (options.consistency !== undefined) throw new Error('an export needs no --consistency');
   const { verifyExport } = await import('./verify-export');
@@ -78,7 +83,9 @@ async function verifyFile(file: string, options: VerifyOptions): Promise<void> {
 }
 
 export async function verify(file: string, options: VerifyOptions): Promise<void> {
-  await verifyFile(file, options).catch((error: unknown) => {
+  const pages = readLines(await openInput(file));
+  const verified = verifyFile(file, pages, options).finally(() => pages.return(undefined));
+  await verified.catch((error: unknown) => {
     if (!(error instanceof ProofError || error instanceof FileFault)) throw error;
     process.exitCode = EXIT.negative;
     const code = error instanceof ProofError ? error.code : 'malformed';
