@@ -1,6 +1,7 @@
 import { sha256 } from '@readback/proof';
 import { chainOf } from './testing/chain';
 import { runCommand } from './testing/command';
+import { publishMany } from './testing/publish-many';
 import { startServer } from './testing/server';
 import { startSystem } from './testing/system-of-record';
 
@@ -176,7 +177,7 @@ test('a long chain and a hub stop at the limit, and say so', async () => {
   const admin = await server.admin.workspace('large');
   const harness = await admin.as('observer');
   const { ids, items } = chainOf(5_001, 'large', 'observer');
-  await harness.publish(...items);
+  await publishMany(harness, items);
   const [up, down] = [await graphOf(admin, ids.at(-1)), await dependentsOf(admin, ids[1])];
   expect([up.truncated, down.truncated]).toEqual([true, false]);
   expect(idsOf(up.nodes)).toEqual(ids.slice(1).reverse());
@@ -184,7 +185,7 @@ test('a long chain and a hub stop at the limit, and say so', async () => {
 
   await admin.apply(BLOCK);
   const claims = Array.from({ length: 2_100 }, (_, at) => ({ ...blocked('r'), summary: `${at}` }));
-  const [action, , ...accepted] = await admin.publish(...call('r'), ...claims);
+  const [action, , ...accepted] = await publishMany(admin, [...call('r'), ...claims]);
   for (const hub of [action, ...(await definitionsOf(admin))]) {
     expect(idsOf((await dependentsOf(admin, hub.id)).nodes)).toEqual([hub.id, ...idsOf(accepted)]);
     expect(await dependentsOf(admin, hub.id, { limit: 10 })).toMatchObject({ nodes: { length: 10 }, truncated: true });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import pg from 'pg';
 import { runCommand } from './testing/command';
 import { eventually } from './testing/eventually';
+import { publishMany } from './testing/publish-many';
 import { startServer } from './testing/server';
 import { startSystem } from './testing/system-of-record';
 
@@ -193,7 +194,7 @@ test('reads and writes go on during a rebuild, and evidence that spans its steps
   const admin = await server.admin.workspace('busy');
   await admin.apply({ ...BLOCK, acknowledgement: { provider: 'bank' } });
   const ack = (run) => ({ type: 'ack', provider: 'bank', provider_id: run, ok: true });
-  await admin.publish(...many(1_200, (at) => conversation(`r${at}`)), ...many(1_000, (at) => ack(`r${at}`)));
+  await publishMany(admin, [...many(1_200, (at) => conversation(`r${at}`)), ...many(1_000, (at) => ack(`r${at}`))]);
   const view = () => sql(`select ${LIVE}`, 'busy');
   const old = await view();
 
@@ -214,7 +215,10 @@ test('reads and writes go on during a rebuild, and evidence that spans its steps
 test('after a kill, a replay resumes where it was, and a view that older code folded is rebuilt', async () => {
   const admin = await server.admin.workspace('killed');
   await admin.apply(BLOCK);
-  const [first] = await admin.publish(...many(700, (at) => conversation(`r${at}`)));
+  const [first] = await publishMany(
+    admin,
+    many(700, (at) => conversation(`r${at}`)),
+  );
   await admin.publish({ summary: 'last', cites: [{ event: first.id }] });
 
   // Only the last step writes a link, so the replay stops before it.
