@@ -65,7 +65,7 @@ export {
   SOURCE_TYPES,
 } from './items';
 export { fitsIn, isObject, type Json, type JsonObject, parseJson, unstorable } from './json';
-export { LIMITS } from './limits';
+export { LIMITS, PACKET_LIMITS } from './limits';
 export {
   type Authority,
   authorityOf,

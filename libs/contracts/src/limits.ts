@@ -25,3 +25,14 @@ export const LIMITS = {
   /** The longest that a request waits for a claim to settle or a question to be answered. */
   waitMs: 120_000,
 } as const;
+
+export const PACKET_LIMITS = {
+  sqlCharacters: 16_384,
+  parameters: 32,
+  baselinePeriods: 60,
+  segments: 8,
+  counterchecks: 8,
+  examples: 100,
+  rows: 100_000,
+  timeoutMs: 120_000,
+} as const;

@@ -1,18 +1,8 @@
 import { z } from 'zod';
 import { oneOrMore } from './control';
 import { duration, name } from './fields';
+import { PACKET_LIMITS } from './limits';
 import { durationMs } from './time';
-
-export const PACKET_LIMITS = {
-  sqlCharacters: 16_384,
-  parameters: 32,
-  baselinePeriods: 60,
-  segments: 8,
-  counterchecks: 8,
-  examples: 100,
-  rows: 100_000,
-  timeoutMs: 120_000,
-} as const;
 
 export const sql = z
   .string()

@@ -9,7 +9,6 @@ export { timestamp } from '../fields';
 export {
   type MetricDefinition,
   metricDefinition,
-  PACKET_LIMITS,
   type ParameterDefinition,
   type SegmentDefinition,
   type TemplateDefinition,
