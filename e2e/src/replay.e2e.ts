@@ -111,6 +111,9 @@ test('other controls list each claim that would change, derived ones too, and to
   expect((await admin.get(`/v1/claims/${same.id}`, { view: 'v2' })).control).toEqual({ id: 'block', version: 0 });
   expect(await admin.all('/v1/claims')).toEqual(live);
 
+  const mistyped = await replay(admin, { name: 'mistyped', controls: [BLOCK, { ...BLOCK, id: 'Block' }] });
+  expect(mistyped).toMatchObject({ controls: ['block', 'Block'], new_controls: ['Block'] });
+
   const first = await admin.get('/v1/replays/v2', { limit: 2 });
   const second = await admin.get('/v1/replays/v2', { limit: 2, cursor: first.next });
   expect([...first.differences, ...second.differences, second.next]).toEqual([...differences, null]);

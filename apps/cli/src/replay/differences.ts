@@ -11,9 +11,19 @@ function gradeText(verdict: Difference['live']): string {
   return `${verdict.status}, ${verdict.level}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
 }
 
-function* summaryOf({ name, as_of_seq, progress, controls, difference_count: count = 0, unread_count }: Replay) {
+function* summaryOf({
+  name,
+  as_of_seq,
+  progress,
+  controls,
+  new_controls,
+  difference_count: count = 0,
+  unread_count,
+}: Replay) {
   const outcome = count === 0 ? 'no differences' : counted(count, 'difference');
   yield `Replayed ${counted(progress.total, 'event')}, up to seq ${as_of_seq}: ${outcome} from the live view as of then.`;
+  if (new_controls.length > 0)
+    yield `These replace nothing, since no recorded control has their id: ${new_controls.join(', ')}`;
   if (unread_count)
     yield `A check of ${counted(unread_count, 'claim')} was never read as these controls ask it, and a replay reads nothing: their grades are what stands without that read.`;
   if (count > 0 && controls.length === 0)

@@ -17,6 +17,8 @@ export interface Job {
   /** The JSON of the moment as it was asked for, and of the controls. */
   request: string;
   controls: string;
+  /** The JSON of the ids that no recorded control has. */
+  new_controls: string;
   started_by: string | null;
   started_at: number;
   finished_at: number | null;
@@ -29,7 +31,9 @@ export interface Job {
 
 export interface NewJob {
   workspace: string;
-  replay?: Pick<Job, 'name' | 'total' | 'watermark' | 'request' | 'controls' | 'started_by'> & { moment: number };
+  replay?: Pick<Job, 'name' | 'total' | 'watermark' | 'request' | 'controls' | 'new_controls' | 'started_by'> & {
+    moment: number;
+  };
 }
 
 export const JOBS_CHANNEL = 'readback_jobs';
@@ -52,14 +56,23 @@ export async function lockJobs(transaction: Sql, workspace: string): Promise<voi
 }
 
 export async function createJob(transaction: Sql, { workspace, replay }: NewJob): Promise<Job> {
-  const { name, total, watermark = 0, moment, request = '{}', controls = '[]', started_by } = replay ?? {};
+  const {
+    name,
+    total,
+    watermark = 0,
+    moment,
+    request = '{}',
+    controls = '[]',
+    new_controls = '[]',
+    started_by,
+  } = replay ?? {};
   const [made] = await transaction.query<{ view: number }>(
     `with made as (
        insert into views (workspace, fold_version, name, target, watermark, moment) values ($1, $2, $3, $4, $5, $6) returning id
      )
-     insert into jobs (view, request, controls, started_by, started_at) select id, $7, $8, $9, $10 from made
+     insert into jobs (view, request, controls, new_controls, started_by, started_at) select id, $7, $8, $9, $10, $11 from made
      returning view, pg_notify('${JOBS_CHANNEL}', '')`,
-    [workspace, FOLD_VERSION, name, total, watermark, moment, request, controls, started_by, Date.now()],
+    [workspace, FOLD_VERSION, name, total, watermark, moment, request, controls, new_controls, started_by, Date.now()],
   );
   return (await selectJobs(transaction, 'j.view = $1', [made!.view]))[0]!;
 }

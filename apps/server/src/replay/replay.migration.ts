@@ -10,6 +10,7 @@ create table jobs (
   status text not null default 'running',
   request text not null,
   controls text not null default '[]',
+  new_controls text not null,
   started_by text,
   started_at bigint not null,
   finished_at bigint,

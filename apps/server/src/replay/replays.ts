@@ -10,10 +10,11 @@ import {
   type replayRoutes,
   type ReplaySummary,
 } from '@readback/contracts';
-import type { Publisher } from '@readback/domain';
+import { type Publisher, ref } from '@readback/domain';
 import { Database, type Sql } from '@readback/platform';
 import { canonical } from '@readback/proof';
 import { checkControls } from '../definitions/definitions';
+import { Ledger } from '../ledger/ledger';
 import { plain } from '../schema/keys';
 import { Moments } from '../views/moments';
 import { discardView } from './discard';
@@ -35,6 +36,7 @@ function summaryOf(job: Job): ReplaySummary {
     as_of_seq: job.total - 1,
     watermark: isoTime(job.watermark),
     controls: controlsOf(job).map(({ id }) => id),
+    new_controls: JSON.parse(job.new_controls) as string[],
     ...progressOf(job),
     ...(job.status === 'finished' && { difference_count, unread_count }),
   };
@@ -64,7 +66,11 @@ export class Replays {
   async start(by: Publisher, { name, controls, ...asOf }: BodyOf<Routes['start']>): Promise<Replay> {
     checkControls(controls);
     const { workspace } = by;
-    const { seq, time, completeness } = await this.moments.of(workspace, asOf);
+    const { ws, seq, time, completeness } = await this.moments.of(workspace, asOf);
+    const ids = new Set(controls.map(({ id }) => id));
+    const refs = [...ids].map((id) => ref.definition('control', id));
+    for await (const entries of new Ledger(this.database, ws).referring<'definition'>(refs, seq + 1))
+      entries.forEach(({ event }) => ids.delete(event.id));
     const replay = {
       name,
       total: seq + 1,
@@ -76,6 +82,7 @@ export class Replays {
       ),
       request: canonical(asOf),
       controls: canonical(controls),
+      new_controls: JSON.stringify([...ids]),
       started_by: starterOf(by),
     };
     const job = await this.database.transaction(async (transaction) => {
