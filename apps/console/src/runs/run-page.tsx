@@ -23,11 +23,14 @@ function Timeline({ run }: { run: ReadRun }) {
   const [{ allOpen, toggled }, setOpening] = useState({ allOpen: false, toggled: new Set<string>() });
   const folded = useMemo(() => timelineOf(run), [run]);
   const rows = useMemo(() => unfold(folded, (key) => toggled.has(key) !== allOpen), [folded, toggled, allOpen]);
-  const toggle = (key: string) => {
-    const next = new Set(toggled);
-    if (!next.delete(key)) next.add(key);
-    setOpening({ allOpen, toggled: next });
-  };
+  const toggle = useCallback(
+    (key: string) => {
+      const next = new Set(toggled);
+      if (!next.delete(key)) next.add(key);
+      setOpening({ allOpen, toggled: next });
+    },
+    [allOpen, toggled],
+  );
 
   const [list, setList] = useState<HTMLElement | null>(null);
   const scrollMargin = list?.offsetTop ?? 0;
@@ -70,7 +73,7 @@ function Timeline({ run }: { run: ReadRun }) {
               aria-setsize={rows.length}
               style={{ transform: `translateY(${start - scrollMargin}px)` }}
             >
-              <TimelineRow row={row} open={toggled.has(row.key)} onToggle={() => toggle(row.key)} />
+              <TimelineRow row={row} open={toggled.has(row.key)} onToggle={toggle} />
             </li>
           );
         })}

@@ -1,5 +1,5 @@
 import type { Claim, Entry, EventOf } from '@readback/contracts';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { FINDINGS, testedText } from '../claims/findings';
 import { Link } from '../shell/link';
 import { describe } from '../trail/describe';
@@ -210,7 +210,20 @@ function FoldRow({ fold: { facts, open }, onToggle }: { fold: Fold; onToggle: ()
   );
 }
 
-export function TimelineRow({ row, ...opening }: { row: Row } & Opening) {
-  if (row.kind === 'claim') return <ClaimRow claim={row.claim} />;
-  return row.kind === 'fold' ? <FoldRow fold={row} onToggle={opening.onToggle} /> : <FactRow fact={row} {...opening} />;
+interface RowProps {
+  row: Row;
+  /** Of instructions. A fold knows whether it is open. */
+  open: boolean;
+  onToggle: (key: string) => void;
 }
+
+/** Scrolling draws only the rows that come into view. */
+export const TimelineRow = memo(function TimelineRow({ row, open, onToggle }: RowProps) {
+  if (row.kind === 'claim') return <ClaimRow claim={row.claim} />;
+  const toggle = () => onToggle(row.key);
+  return row.kind === 'fold' ? (
+    <FoldRow fold={row} onToggle={toggle} />
+  ) : (
+    <FactRow fact={row} open={open} onToggle={toggle} />
+  );
+});

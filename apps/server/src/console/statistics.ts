@@ -2,12 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { type FindingCode, isoTime, LIMITS, type Overview, STATUSES, type StatusTally } from '@readback/contracts';
 import { type Grade, posOf, ref } from '@readback/domain';
 import { Database } from '@readback/platform';
+import { gradeAsOf } from '../claims/list-statement';
 import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
 import { all, Parameters } from '../schema/conditions';
 import type { Moment } from '../views/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import { type Buckets, bucketsOver } from './buckets';
+import { ofClaim } from './of-claim';
 import { unreachableIn } from './unreachable';
 
 /** A claim that is still uncertain this long after it was made needs attention. */
@@ -18,7 +20,6 @@ const UNVERIFIABLE_CLAIMS = 1_000;
 
 const NONE: StatusTally = { supported: 0, contradicted: 0, uncertain: 0, unchecked: 0 };
 const TALLY = STATUSES.map((status) => `count(*) filter (where status = '${status}') as ${status}`).join(', ');
-const inForceAt = (seq: string) => `g.seq <= ${seq} and (g.until is null or g.until > ${seq})`;
 
 interface Group extends StatusTally {
   facet: 'bucket' | 'agent' | 'control' | 'findings';
@@ -84,16 +85,16 @@ export class Statistics {
     return from === undefined ? bucketsOver(first ?? time, last ?? time) : bucketsOver(from, Math.max(time, last ?? 0));
   }
 
-  /** Every grouping, from one pass over the claims. */
+  /** Every grouping, from one pass over the claims. It has no join that stale statistics could make quadratic. */
   private groups(moment: Moment, from: number | undefined, { start, step }: Buckets, overdueBefore: number) {
     const { values, bind, compare } = new Parameters();
-    const [view, seq, supersedes] = [bind(moment.view), bind(moment.seq), bind(ref.supersedes(''))];
-    const superseded = `select decode(substr(ref, length(${supersedes}) + 1), 'hex') from refs
-      where ws = ${bind(moment.ws)} and ref > ${supersedes} and ref < ${supersedes} || 'g' and seq <= ${seq}`;
+    const [view, seq] = [bind(moment.view), bind(moment.seq)];
+    const superseded = `select from refs where ws = ${bind(moment.ws)}
+      and ref = ${bind(ref.supersedes(''))} || encode(c.id, 'hex') and seq <= ${seq} offset 0`;
     const conditions = all(
-      `c.view = ${view} and g.view = ${view} and g.pos = c.pos and ${inForceAt(seq)}`,
+      `c.view = ${view} and c.pos < ${bind(posOf(moment.seq + 1))}`,
       compare('c.happened_at', '>=', from),
-      `(g.status = 'contradicted' or gone.id is null)`,
+      `(g.status = 'contradicted' or not exists (${superseded}))`,
     );
     return this.database.query<Group>(
       `with counted as (
@@ -104,14 +105,13 @@ export class Statistics {
          from (
            select c.pos, c.happened_at, c.agent_key, c.control_key, g.status, g.findings,
              floor((c.happened_at - ${bind(start)}) / ${bind(step)})::int as bucket
-           from grades g, claims c left join (select distinct * from (${superseded}) ids (id)) gone on gone.id = c.id
-           where ${conditions}
+           from claims c, ${gradeAsOf(seq)} where ${conditions}
          ) graded group by grouping sets (bucket, agent_key, control_key, findings)
        ), ranked as (
          select *, count(*) over (partition by facet) as groups,
            row_number() over (partition by facet order by contradicted desc, claims desc, pos) as rank from counted
        )
-       select *, (select derived from claims where view = ${view} and pos = ranked.pos) from ranked
+       select *, ${ofClaim('derived', view, 'ranked.pos')} as derived from ranked
        where facet in ('bucket', 'findings') or rank <= ${LISTED_GROUPS} order by rank`,
       values,
     );
@@ -131,7 +131,7 @@ export class Statistics {
     const side = (until: string) => `(select pos, grade from grades g where view = $1 and seq <= $2 and ${until}
       and status = 'uncertain' and findings <> '{}' and 'unverifiable' = any(findings) order by pos desc limit $3)`;
     const rows = await this.database.query<{ id: string; grade: string }>(
-      `select (select encode(id, 'hex') from claims where view = $1 and pos = g.pos) as id, grade
+      `select encode(${ofClaim('id', '$1', 'g.pos')}, 'hex') as id, grade
        from (${side('until is null')} union all ${side('until > $2')} order by pos desc limit $3) g order by pos desc`,
       [view, seq, UNVERIFIABLE_CLAIMS],
     );
