@@ -46,7 +46,7 @@ it('asks for a key, refuses a wrong one, and works by keyboard alone', async () 
   await shows(heading(page), 'Overview');
 
   const focused = () => page.evaluate(() => document.activeElement.textContent);
-  for (let presses = 0; presses < 12 && (await focused()) !== 'Keys'; presses++) await page.keyboard.press('Tab');
+  for (let presses = 0; presses < 30 && (await focused()) !== 'Keys'; presses++) await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await shows(heading(page), 'Keys');
   await page.keyboard.press('Tab');

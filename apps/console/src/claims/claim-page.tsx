@@ -30,9 +30,13 @@ function ThenAndNow({ then }: { then: Claim }) {
   const query = useQuery({ queryKey: ['claim', then.id, PRESENT], queryFn: () => client.claims.get(then.id) });
   return (
     <section className="panel inside row then-and-now" aria-label="Then and now">
-      <span className="muted">Then</span> <GradeMark {...then} /> <Icon name="arrow" />{' '}
-      <span className="muted">Now</span>
-      {query.data ? <GradeMark {...query.data} /> : query.error && <span>{query.error.message}</span>}
+      <span className="row">
+        <span className="muted">Then</span> <GradeMark {...then} />
+      </span>
+      <span className="row">
+        <Icon name="arrow" /> <span className="muted">Now</span>
+        {query.data ? <GradeMark {...query.data} /> : query.error && <span>{query.error.message}</span>}
+      </span>
     </section>
   );
 }

@@ -76,7 +76,7 @@ export function Attention({ overview: { counts, overdue, unreachable, from } }: 
               Since <Time at={oldest.recorded_at} />
             </>
           ) : (
-            'Nobody is waiting'
+            questions.data && 'Nobody is waiting'
           )}
         </Tile>
         <Tile
