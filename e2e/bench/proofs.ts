@@ -3,7 +3,7 @@ import { verifyReceipt } from '@readback/sdk';
 import { rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Api } from '../src/testing/api';
-import { runOffline } from '../src/testing/offline';
+import { runOffline } from '../src/testing/command';
 import { startServer } from '../src/testing/server';
 import { generate } from './events';
 import { publishAll } from './load';

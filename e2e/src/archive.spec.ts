@@ -1,10 +1,9 @@
 import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { query } from './stack/tenancy';
-import { runCommand } from './testing/command';
+import { runCommand, runOffline } from './testing/command';
 import { eventually } from './testing/eventually';
 import { textOf, writeHistory } from './testing/history';
-import { runOffline } from './testing/offline';
 import { startServer } from './testing/server';
 
 let server, admin, history;

@@ -3,10 +3,9 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { query } from './stack/tenancy';
 import { Api } from './testing/api';
-import { runCommand } from './testing/command';
+import { runCommand, runOffline } from './testing/command';
 import { eventually } from './testing/eventually';
 import { blockedCard, textOf, writeHistory } from './testing/history';
-import { runOffline } from './testing/offline';
 import { ON_CLUSTER, startServer } from './testing/server';
 
 let server;

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { runOffline } from './testing/offline';
+import { runOffline } from './testing/command';
 
 const fixture = (name) => join('e2e/src/fixtures/proofs', name);
 const [EXPORT, RECEIPT, KEY, KEPT] = ['export.jsonl', 'receipt.json', 'key.txt', 'checkpoint.txt'].map((name) =>

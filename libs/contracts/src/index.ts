@@ -81,12 +81,55 @@ export {
 export { durationMs, instantOf, isoTime, momentOf, timestampFault } from './time';
 export { refuse, validate } from './validate';
 export type { Demo, RunningServer, ServerOptions } from './server';
-export * from './api/artifacts';
-export * from './api/changes';
-export * from './api/questions';
-export * from './api/intake';
-export * from './api/log';
-export * from './api/replays';
-export * from './api/provenance';
-export * from './api/packets';
+export { type Artifact, artifactRoutes } from './api/artifacts';
+export { type GradedClaim, type Change, type Alert, changeRoutes } from './api/changes';
+export { QUESTION_STATUSES, type Question, questionRoutes } from './api/questions';
+export { intakeRoutes } from './api/intake';
+export {
+  logRoutes,
+  type AuditPart,
+  type AuditFault,
+  type AuditReport,
+  type AuditProgress,
+  type AuditLine,
+  type RestoreReport,
+  type ArchiveCommands,
+} from './api/log';
+export {
+  replayName,
+  type Verdict,
+  type Difference,
+  type ReplaySummary,
+  type Replay,
+  type Rebuild,
+  replayRoutes,
+} from './api/replays';
+export {
+  RELATIONS,
+  type Relation,
+  type GraphNode,
+  type GraphEdge,
+  type Graph,
+  provenanceRoutes,
+} from './api/provenance';
+export { type Defined, DEFINITION_KINDS, type DefinitionKind, type DefinitionOf, registryUri } from './definition';
+export { timestamp } from './fields';
+export {
+  type MetricDefinition,
+  metricDefinition,
+  type ParameterDefinition,
+  type SegmentDefinition,
+  type TemplateDefinition,
+  templateDefinition,
+} from './measures';
+export {
+  type Comparison,
+  type Exploration,
+  type Gap,
+  measurement,
+  type Measurement,
+  type Packet,
+  type PacketRerun,
+} from './packet';
+export { type TemplateSummary, packetRoutes } from './api/packets';
 export * from './api/overview';

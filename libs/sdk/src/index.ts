@@ -12,10 +12,28 @@ export type { Recorded } from './recorder';
 export type { Run, RunDefaults } from './run';
 export type { RunQuery, RunReport } from './runs';
 export type { CallOptions, Endpoint } from './transport';
-export * from './artifacts';
-export * from './changes';
-export * from './questions';
-export * from './log';
-export * from './replays';
-export * from './provenance';
-export * from './packets';
+export { type Artifact, type ArtifactQuery, type ArtifactBody, type UploadOptions, type Artifacts } from './artifacts';
+export {
+  type Alert,
+  type Change,
+  type GradedClaim,
+  type ChangeQuery,
+  type FollowOptions,
+  type Changes,
+} from './changes';
+export { type Question, type QuestionQuery, type QuestionInput, type AnswerInput, type Questions } from './questions';
+export {
+  type Checkpoint,
+  ProofError,
+  type ProvenEntry,
+  type Receipt,
+  verifyCheckpoint,
+  verifyConsistency,
+  verifyReceipt,
+} from '@readback/proof';
+export { type LogQuery, type Log } from './log';
+export type { Difference, Rebuild, Replay, ReplaySummary } from '@readback/contracts';
+export { type ReplayRequest, type Replays } from './replays';
+export type { Graph, GraphEdge, GraphNode } from '@readback/contracts';
+export { type GraphQuery, type Provenance } from './provenance';
+export { type PacketQuery, type Packets } from './packets';

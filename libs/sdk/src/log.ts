@@ -2,16 +2,6 @@ import type { AnswerOf, logRoutes, QueryInput } from '@readback/contracts';
 import type { Receipt } from '@readback/proof';
 import type { Transport } from './transport';
 
-export {
-  type Checkpoint,
-  ProofError,
-  type ProvenEntry,
-  type Receipt,
-  verifyCheckpoint,
-  verifyConsistency,
-  verifyReceipt,
-} from '@readback/proof';
-
 type Routes = typeof logRoutes;
 export type LogQuery = QueryInput<Routes['checkpoint']>;
 

@@ -1,8 +1,6 @@
 import type { Graph, provenanceRoutes, QueryInput } from '@readback/contracts';
 import type { Transport } from './transport';
 
-export type { Graph, GraphEdge, GraphNode } from '@readback/contracts';
-
 type Get = typeof provenanceRoutes.get;
 export type GraphQuery = Omit<QueryInput<Get>, 'format'>;
 

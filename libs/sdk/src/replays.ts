@@ -12,8 +12,6 @@ import {
 import { RequestError } from './errors';
 import type { Transport } from './transport';
 
-export type { Difference, Rebuild, Replay, ReplaySummary } from '@readback/contracts';
-
 type Routes = typeof replayRoutes;
 export type ReplayRequest = BodyInput<Routes['start']>;
 

@@ -4,26 +4,6 @@ import { parameterDefinition } from '../measures';
 import { explorationAnswer, packet, packetRerun } from '../packet';
 import { asOfFields, completeness, page, pageFields, type RouteSpec } from './route';
 
-export { type Defined, DEFINITION_KINDS, type DefinitionKind, type DefinitionOf, registryUri } from '../definition';
-export { timestamp } from '../fields';
-export {
-  type MetricDefinition,
-  metricDefinition,
-  type ParameterDefinition,
-  type SegmentDefinition,
-  type TemplateDefinition,
-  templateDefinition,
-} from '../measures';
-export {
-  type Comparison,
-  type Exploration,
-  type Gap,
-  measurement,
-  type Measurement,
-  type Packet,
-  type PacketRerun,
-} from '../packet';
-
 /** They file the request's event in the audit trail. */
 const labels = { run: identifier.optional(), agent: name.optional(), scope_key: name.optional() };
 const params = z.object({ id: hash });
