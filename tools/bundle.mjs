@@ -22,6 +22,7 @@ const decoratorMetadata = {
 // Optional peers that Nest, TypeORM and pg name and Readback never loads.
 const UNUSED_PEERS = [
   '@fastify/multipart',
+  '@fastify/static',
   '@fastify/view',
   '@grpc/*',
   '@nats-io/*',

@@ -3,6 +3,7 @@ import { clients } from './clients';
 import { graphs } from './graphs';
 import { mcp, otlp, webhooks } from './intake';
 import { kafka } from './kafka';
+import { overview } from './overview';
 import { packets } from './packets';
 import { proofs } from './proofs';
 import { readBacks } from './read-backs';
@@ -24,6 +25,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   graphs,
   proofs,
   packets,
+  overview,
   artifacts,
   'event-stream': eventStream,
   kafka,

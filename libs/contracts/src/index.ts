@@ -132,4 +132,4 @@ export {
   type PacketRerun,
 } from './packet';
 export { type TemplateSummary, packetRoutes } from './api/packets';
-export * from './api/overview';
+export { type StatusTally, type Overview, type Regraded, overviewRoutes } from './api/overview';
