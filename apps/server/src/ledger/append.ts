@@ -8,7 +8,9 @@ export const LOWEST_STORED_LEVEL = 4;
 const ENTRIES =
   'entries (ws, seq, recorded_at, happened_at, id_key, idempotency_key, run_key, scope_key, agent_key, id, type, publisher, role, event)';
 
-export function copyEntries({ client }: Transaction, ws: number, entries: Stored[]): Copying {
+const PART_LENGTH = 64 * 1024;
+
+function* rowsOf(ws: number, entries: Stored[]): Generator<string> {
   const [ofRun, ofScope, ofAgent] = [repeating(runKey), repeating(textKey), repeating(textKey)];
   let rows = '';
   for (const entry of entries) {
@@ -16,9 +18,15 @@ export function copyEntries({ client }: Transaction, ws: number, entries: Stored
     const key = event.idempotency_key === undefined ? COPY_NULL : idempotencyKey(ws, publisher, event.idempotency_key);
     const keys = `${idKey(id)}\t${key}\t${ofRun(runOf(entry)) ?? COPY_NULL}\t${ofScope(event.scope_key) ?? COPY_NULL}\t${ofAgent(event.agent) ?? COPY_NULL}`;
     rows += `${ws}\t${seq}\t${recordedAt}\t${happenedAt(entry)}\t${keys}\t\\\\x${id}\t${event.type}\t${copyField(publisher)}\t${role}\t${copyField(text)}\n`;
+    if (rows.length < PART_LENGTH) continue;
+    yield rows;
+    rows = '';
   }
-  return copyInto(client, ENTRIES, rows);
+  if (rows !== '') yield rows;
 }
+
+export const copyEntries = ({ client }: Transaction, ws: number, entries: Stored[]): Copying =>
+  copyInto(client, ENTRIES, rowsOf(ws, entries));
 
 /** How many aliases the workspace has whose id is the SQL expression `ws`. */
 export const aliasCount = (ws: string): string =>

@@ -104,12 +104,12 @@ export class Projector {
     if (fold !== known) await markFolded(transaction, view);
     work.folds.set(view, fold);
 
-    // PostgreSQL takes the entries while this process grades them.
+    // PostgreSQL takes the entries while this process grades them, hashes the tree and writes out the views' rows.
     let copying: Copying | undefined;
     const changes = await fold.apply(entries, source, () => (copying = copyEntries(transaction, ws, entries)).sent);
-    await copying?.done;
-    await storeChanges(transaction, view, changes);
-    await extendLedger(transaction, ws, sequenced);
+    const { aliases, nodes, head } = sequenced;
+    await storeChanges(transaction, view, changes, copying?.done);
+    await extendLedger(transaction, ws, { entries, aliases, nodes, head });
     for (const projection of this.projections)
       await projection(transaction, { workspace, ws, view, entries, changes, past });
 

@@ -11,7 +11,10 @@ const SEARCHED_ENTITY_LENGTH = LIMITS.nameBytes;
 /** What the row of a derived claim keeps in place of a ledger entry. */
 export type DerivedClaim = Pick<Subject, 'publisher' | 'role' | 'event' | 'derivedFrom'>;
 
-async function insertClaims(transaction: Transaction, view: number, claims: Subject[]): Promise<void> {
+/** Statements whose values are ready to send. */
+type Write = (transaction: Transaction) => Promise<unknown>;
+
+function insertClaims(view: number, claims: Subject[]): Write {
   const [ofRun, ofScope, ofAgent, ofControl] = [
     repeating(runKey),
     repeating(textKey),
@@ -38,15 +41,17 @@ async function insertClaims(transaction: Transaction, view: number, claims: Subj
       ),
     };
   });
-  await transaction.query(
-    `insert into claims (view, pos, happened_at, id_key, run_key, scope_key, agent_key, control_key, id, source_type, derived, search)
+  const values = [view, JSON.stringify(rows)];
+  return (transaction) =>
+    transaction.query(
+      `insert into claims (view, pos, happened_at, id_key, run_key, scope_key, agent_key, control_key, id, source_type, derived, search)
      select $1, p, h, k, r, s, a, c, decode(i, 'hex'), t, d, to_tsvector('${SEARCH_LANGUAGE}', w) from json_to_recordset($2)
        as claim (p bigint, h float8, k bigint, r bigint, s bigint, a bigint, c bigint, i text, t text, d text, w text)`,
-    [view, JSON.stringify(rows)],
-  );
+      values,
+    );
 }
 
-async function insertGrades(transaction: Transaction, view: number, grades: GradeChange[]): Promise<void> {
+function insertGrades(view: number, grades: GradeChange[]): Write {
   const start = grades[0]!.seq;
   // Going backwards, each claim's next version is known, and what is left is its first in this batch.
   const next = new Map<number, GradeChange>();
@@ -59,34 +64,46 @@ async function insertGrades(transaction: Transaction, view: number, grades: Grad
     return `${view}\t${subject.pos}\t${seq}\t${until}\t${recordedAt}\t${entity}\t${grade.status}\t${grade.level}\t{${findings}}\t${copyField(text)}\n`;
   });
   const older = [...next.values()].filter(({ subject }) => subject.seq < start);
-  if (older.length > 0) {
-    await transaction.query(
-      `update grades set until = closing.seq from (
+  const copied = rows.reverse().join('');
+  return async (transaction) => {
+    if (older.length > 0) {
+      await transaction.query(
+        `update grades set until = closing.seq from (
          select n.seq, g.ctid as row from unnest($2::bigint[], $3::bigint[]) n (pos, seq),
          lateral (select ctid from grades where view = $1 and pos = n.pos order by seq desc limit 1) g
        ) closing where grades.ctid = closing.row`,
-      [view, numbers(older.map(({ subject }) => subject.pos)), numbers(older.map(({ seq }) => seq))],
-    );
-  }
-  const target = 'grades (view, pos, seq, until, recorded_at, entity_key, status, level, findings, grade)';
-  await copyInto(transaction.client, target, rows.reverse().join('')).done;
+        [view, numbers(older.map(({ subject }) => subject.pos)), numbers(older.map(({ seq }) => seq))],
+      );
+    }
+    const target = 'grades (view, pos, seq, until, recorded_at, entity_key, status, level, findings, grade)';
+    await copyInto(transaction.client, target, copied).done;
+  };
 }
 
-async function insertWatches(transaction: Transaction, view: number, watches: Watch[]): Promise<void> {
+function insertWatches(view: number, watches: Watch[]): Write {
   const runs = watches.map(({ run }) => JSON.stringify(run));
-  await transaction.query(
-    'insert into watches (view, ref, run_hash, run) select $1, * from unnest($2::text[], $3::text[], $4::text[]) on conflict do nothing',
-    [view, watches.map(({ ref }) => ref), runs.map((run) => sha256(run).slice(0, 32)), runs],
-  );
+  return (transaction) =>
+    transaction.query(
+      'insert into watches (view, ref, run_hash, run) select $1, * from unnest($2::text[], $3::text[], $4::text[]) on conflict do nothing',
+      [view, watches.map(({ ref }) => ref), runs.map((run) => sha256(run).slice(0, 32)), runs],
+    );
 }
 
-/** Stores a fold's changes in a view, with a fixed number of statements. Due checks are the live view's alone. */
+/**
+ * Stores a fold's changes in a view, with a fixed number of statements, once the transaction is no longer `busy`.
+ * Due checks are the live view's alone.
+ */
 export async function storeChanges(
   transaction: Transaction,
   view: number,
   { claims, grades, watches }: Changes,
+  busy?: Promise<void>,
 ): Promise<void> {
-  if (claims.length > 0) await insertClaims(transaction, view, claims);
-  if (grades.length > 0) await insertGrades(transaction, view, grades);
-  if (watches.length > 0) await insertWatches(transaction, view, watches);
+  const writes = [
+    claims.length > 0 && insertClaims(view, claims),
+    grades.length > 0 && insertGrades(view, grades),
+    watches.length > 0 && insertWatches(view, watches),
+  ];
+  await busy;
+  for (const write of writes) if (write) await write(transaction);
 }

@@ -45,14 +45,13 @@ const TAKEN: Objection = { code: 'conflict', message: 'a workspace of this name 
 const duplicateOf = ({ id, seq }: Recorded): Fate => ({ id, seq, duplicate: true });
 
 class Sequencer {
-  readonly result: Omit<Sequenced, 'head' | 'fates'> = { entries: [], nodes: [], aliases: [] };
-  readonly frontier: Frontier;
+  readonly result: Pick<Sequenced, 'entries' | 'aliases'> = { entries: [], aliases: [] };
   /** Ids of entries made here, such as refusals, that were not looked up and so may exist already. */
   readonly unchecked: string[] = [];
   watermark: number;
   private readonly earlier = new Earlier();
   private time = 0;
-  private isoTime = '';
+  private size: number;
 
   constructor(
     private readonly workspace: string,
@@ -60,7 +59,7 @@ class Sequencer {
     found: Recorded[],
     private readonly checked: ReadonlySet<string>,
   ) {
-    this.frontier = new Frontier(head.size, [...head.peaks]);
+    this.size = head.size;
     this.watermark = head.watermark;
     for (const entry of found) this.earlier.add(entry);
   }
@@ -71,10 +70,9 @@ class Sequencer {
       return [];
     }
     this.time = Math.max(time, this.watermark + 1);
-    this.isoTime = isoTime(this.time);
     this.watermark = tick ? this.time : this.time - 1;
     // The first key of a workspace travels with its genesis, and only the first genesis may bring one.
-    const lost = drafts[0]!.role === PLATFORM.role && drafts[0]!.event.type === 'genesis' && this.frontier.size > 0;
+    const lost = drafts[0]!.role === PLATFORM.role && drafts[0]!.event.type === 'genesis' && this.size > 0;
     return drafts.map((draft) => this.duplicate(draft) ?? (lost ? TAKEN : this.admit(draft)));
   }
 
@@ -117,13 +115,38 @@ class Sequencer {
   }
 
   private append({ id, publisher, role, event, text }: Draft): Fate {
-    const seq = this.frontier.size;
+    const seq = this.size++;
     const entry: Stored = { seq, id, recordedAt: this.time, publisher, role, event, text };
-    this.frontier.append(leafHash(leafText(id, this.isoTime, seq)), (node) => this.result.nodes.push(node));
     this.result.entries.push(entry);
     this.earlier.add(entry);
     return { id, seq, duplicate: false };
   }
+}
+
+function grow({ size, peaks, watermark }: Head, entries: Stored[]): Pick<Sequenced, 'head' | 'nodes'> {
+  const frontier = new Frontier(size, [...peaks]);
+  const nodes: TreeNode[] = [];
+  let [time, text] = [NaN, ''];
+  for (const { id, recordedAt, seq } of entries) {
+    if (recordedAt !== time) [time, text] = [recordedAt, isoTime(recordedAt)];
+    frontier.append(leafHash(leafText(id, text, seq)), (node) => nodes.push(node));
+  }
+  return { nodes, head: { size: frontier.size, peaks: frontier.peaks, watermark } };
+}
+
+/** The tree is hashed when it is first read, so that a caller can have the entries on their way by then. */
+function withTree(sequenced: Omit<Sequenced, 'head' | 'nodes'>, before: Head): Sequenced {
+  let tree: ReturnType<typeof grow> | undefined;
+  const grown = () => (tree ??= grow(before, sequenced.entries));
+  return {
+    ...sequenced,
+    get head() {
+      return grown().head;
+    },
+    get nodes() {
+      return grown().nodes;
+    },
+  };
 }
 
 /**
@@ -141,9 +164,9 @@ export async function sequence(
   for (;;) {
     const sequencer = new Sequencer(workspace, head, found, checked);
     const fates = records.map((record) => sequencer.record(record));
-    const { unchecked, frontier, watermark, result } = sequencer;
+    const { unchecked, watermark, result } = sequencer;
     const made = unchecked.length === 0 ? [] : await find({ ids: unchecked, idempotency: [], refs: [] });
-    if (made.length === 0) return { ...result, fates, head: { size: frontier.size, peaks: frontier.peaks, watermark } };
+    if (made.length === 0) return withTree({ ...result, fates }, { ...head, watermark });
     found = found.concat(made);
     for (const id of unchecked) checked.add(id);
   }

@@ -13,12 +13,18 @@ export interface Copying {
   done: Promise<void>;
 }
 
-/** Sends rows, each ending in a line feed, to `table (columns)`. */
-export function copyInto(client: ClientBase, target: string, rows: string): Copying {
+/** Sends rows, each ending in a line feed, to `table (columns)`. PostgreSQL takes one part while the next is made. */
+export function copyInto(client: ClientBase, target: string, rows: string | Iterable<string>): Copying {
   const stream = client.query(from(`copy ${target} from stdin`));
   const done = finished(stream);
-  const written = new Promise<void>((resolve) => stream.write(Buffer.from(rows), () => resolve()));
-  stream.end();
+  const send = async () => {
+    for (const part of typeof rows === 'string' ? [rows] : rows)
+      await new Promise((written) => stream.write(Buffer.from(part), written));
+    stream.end();
+  };
   // Whoever awaits `done` hears of a failure; `sent` only stops waiting.
-  return { done, sent: Promise.race([written, done.catch(() => {})]) };
+  return {
+    done,
+    sent: Promise.race([send().catch((error: Error) => void stream.destroy(error)), done.catch(() => {})]),
+  };
 }
