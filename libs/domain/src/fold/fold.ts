@@ -13,7 +13,7 @@ import type { FoldSource } from './source';
 /** Names what this code derives from a ledger. A change to any grade, claim or due check raises it, and views are rebuilt. */
 export const FOLD_VERSION = 1;
 
-const CACHE_BYTES = 96 * 1024 * 1024;
+const CACHE_BYTES = 32 * 1024 * 1024;
 
 /** The runs that were touched lately. Folds may share one. */
 export class RunCache extends LRUCache<string, Run> {
