@@ -18,6 +18,7 @@ async function measure(bench: Bench, stack: Record<string, string>): Promise<Row
     measured: perSecond(rate),
     ratio: rate / embedded,
     of: 'embedded HTTP',
+    target: { atLeast: 0.7 },
   });
   try {
     const fresh = () => bench.workspace(server);

@@ -62,7 +62,13 @@ try {
   const bench: Bench = { server, events, floor, httpRate, singleRate, loaded, workspace };
   for (const name of names) {
     console.error(`Measuring ${name}...`);
-    table.push(...(await SCENARIOS[name]!(bench)).map(cellsOf));
+    // A scenario that fails, such as for want of a broker, fails the run but does not cost the others' figures.
+    const rows = await SCENARIOS[name]!(bench).catch((error: unknown) => {
+      console.error(error);
+      process.exitCode = 1;
+      return [{ work: name, measured: 'failed' }];
+    });
+    table.push(...rows.map(cellsOf));
   }
 } finally {
   console.log(`${events.toLocaleString('en')} events a load\n${table.toString()}`);

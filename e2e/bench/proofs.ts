@@ -11,7 +11,7 @@ import { type Bench, inMs, latency, perSecond, type Row, type Scenario, timed } 
 
 const textOf = async (api: Api, path: string) => (await api.request('GET', path)).text;
 
-async function receipts({ loaded, ...bench }: Bench): Promise<Row[]> {
+export async function receipts({ loaded, ...bench }: Bench): Promise<Row[]> {
   const key = await textOf(loaded, '/v1/log/key');
   await textOf(loaded, '/v1/log/checkpoint');
   const ids = ((await loaded.get('/v1/claims', { limit: 1000, order: 'oldest' })) as Page<Claim>).items.map(
@@ -56,7 +56,13 @@ async function wholeLog(bench: Bench): Promise<Row[]> {
       const env = { READBACK_URL: admin.url, READBACK_KEY: admin.key };
       const rate = events / (await timed(async () => (result = await runOffline(env, ...args))));
       if (result.code !== 0) throw new Error(`${args[0]} exited with ${result.code}: ${result.stderr}`);
-      rows.push({ work, measured: perSecond(rate), ratio: rate / ingest, of: 'ingest' });
+      rows.push({
+        work,
+        measured: perSecond(rate),
+        ratio: rate / ingest,
+        of: 'ingest',
+        target: work === 'Audit' ? undefined : { atLeast: 1.5 },
+      });
       return result.stdout;
     };
     const [key, checkpoint] = [await textOf(admin, '/v1/log/key'), await textOf(admin, '/v1/log/checkpoint')];

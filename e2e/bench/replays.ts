@@ -16,7 +16,7 @@ async function finished<T extends Rebuild>(api: Api, path: string): Promise<T> {
 }
 
 /** From its request to the end of its comparison. Throws unless it finds as many differences as are expected. */
-async function replay(api: Api, name: string, differences = 0, controls: object[] = []): Promise<void> {
+export async function replay(api: Api, name: string, differences = 0, controls: object[] = []): Promise<void> {
   await api.ok('POST', '/v1/replays', { name, controls });
   const found = (await finished<Replay>(api, `/v1/replays/${name}`)).difference_count;
   if (found !== differences) throw new Error(`the replay ${name} has ${found} differences, not ${differences}`);

@@ -9,6 +9,7 @@ import { proofs } from './proofs';
 import { readBacks } from './read-backs';
 import { reads } from './reads';
 import { replays } from './replays';
+import { scale } from './scale';
 import type { Scenario } from './scenario';
 import { shapes } from './shapes';
 
@@ -29,4 +30,5 @@ export const SCENARIOS: Record<string, Scenario> = {
   artifacts,
   'event-stream': eventStream,
   kafka,
+  scale,
 };

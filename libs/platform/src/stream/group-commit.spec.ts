@@ -1,6 +1,6 @@
 import { GroupCommit } from './group-commit';
 
-it('commits in order, in shared groups of bounded weight, and fails only the group that failed', async () => {
+it('commits in order, in shared groups of bounded weight, and fails only the value that failed', async () => {
   const groups = [];
   const commits = new GroupCommit(
     async (key, values) => {
@@ -18,7 +18,7 @@ it('commits in order, in shared groups of bounded weight, and fails only the gro
     'A',
     'B',
     'no',
-    'no',
+    'C',
     'D',
     'overloaded',
     'E',
@@ -26,6 +26,8 @@ it('commits in order, in shared groups of bounded weight, and fails only the gro
   expect(groups.filter(([key]) => key === 'one')).toEqual([
     ['one', 'a', 'b'],
     ['one', 'bad', 'c'],
+    ['one', 'bad'],
+    ['one', 'c'],
     ['one', 'd'],
   ]);
 });

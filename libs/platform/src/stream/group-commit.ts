@@ -23,7 +23,7 @@ export class GroupCommit<T, R> {
   private readonly queues = new Map<string, { waiting: Waiting<T, R>[]; weight: number }>();
   private readonly draining = new Set<Promise<void>>();
 
-  /** `commit` gives one result for each value. */
+  /** `commit` gives one result for each value, and must be safe to call again with values that it failed on. */
   constructor(
     private readonly commit: (key: string, values: T[]) => Promise<R[]>,
     private readonly limits: GroupLimits,
@@ -59,14 +59,22 @@ export class GroupCommit<T, R> {
       while (count < queue.waiting.length && weight < this.limits.group) weight += queue.waiting[count++]!.weight;
       const group = queue.waiting.splice(0, count);
       queue.weight -= weight;
-      await this.commit(
-        key,
-        group.map(({ value }) => value),
-      ).then(
-        (results) => group.forEach((member, at) => member.resolve(results[at]!)),
-        (error: unknown) => group.forEach((member) => member.reject(error)),
-      );
+      await this.settle(key, group);
     }
     this.queues.delete(key);
+  }
+
+  private async settle(key: string, group: Waiting<T, R>[]): Promise<void> {
+    try {
+      const results = await this.commit(
+        key,
+        group.map(({ value }) => value),
+      );
+      group.forEach((member, at) => member.resolve(results[at]!));
+    } catch (error) {
+      // An outage is everybody's. Any other failure may be one member's, and must not cost the others their turn.
+      if (error instanceof ReadbackError || group.length === 1) return group.forEach((member) => member.reject(error));
+      for (const member of group) await this.settle(key, [member]);
+    }
   }
 }
