@@ -125,7 +125,7 @@ it('treats a used idempotency key as a duplicate if only the time differs, and e
   expect(await agent.publish(later)).toEqual([{ ...first, duplicate: true }]);
 
   const changed = { ...item, summary: 'Not refunded' };
-  for (const _ of [1, 2])
+  for (let tries = 0; tries < 2; tries++)
     expect((await post(changed)).body.rejected).toMatchObject([{ code: 'idempotency_conflict', retryable: false }]);
   const refusals = (await agent.all('/v1/events', { type: 'refusal' })).filter(
     ({ event }) => event.code === 'idempotency_conflict',

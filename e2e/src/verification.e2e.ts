@@ -250,7 +250,7 @@ it('lets a stuck system hold up only its own reads, at most its concurrency at o
   const held = [];
   system.states.set('stuck', (response) => held.push(response));
   const stuck = [];
-  for (const _ of Array(5)) stuck.push(await claimOn('narrow', 'stuck'));
+  while (stuck.length < 5) stuck.push(await claimOn('narrow', 'stuck'));
   await eventually(
     () => held.length,
     (count) => count >= 2,
