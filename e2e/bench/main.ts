@@ -68,6 +68,7 @@ try {
       process.exitCode = 1;
       return [{ work: name, measured: 'failed' }];
     });
+    for (const cells of rows.map(cellsOf)) console.error(`  ${cells.join('  ')}`);
     table.push(...rows.map(cellsOf));
   }
 } finally {

@@ -19,6 +19,7 @@ import { Projector } from './projector/projector';
 import { Runs } from './runs/runs';
 import { RunsController } from './runs/runs.controller';
 import { coreSchema } from './schema/core.migration';
+import { noTenantStatistics } from './schema/statistics.migration';
 import { Capabilities } from './verification/capabilities';
 import { CitationReader } from './verification/citation-reader';
 import { DueChecks } from './verification/due-checks';
@@ -43,5 +44,5 @@ export const coreFeature: Feature = {
     AccessController,
   ],
   verifier: [Verifier, Capabilities, CitationReader],
-  migrations: [coreSchema],
+  migrations: [coreSchema, noTenantStatistics],
 };

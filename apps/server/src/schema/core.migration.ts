@@ -1,6 +1,7 @@
 import { migration } from './migration';
 
 // Times are milliseconds since 1970. A `_key` is a 52-bit hash that narrows a search: the row decides a match.
+// An index `where x is not null` serves only statements that compare x, so none walks it by workspace or view alone.
 const SCHEMA = `
 create table installation (
   only_row boolean primary key default true check (only_row),
@@ -39,9 +40,9 @@ create index entries_idempotency on entries (idempotency_key) where idempotency_
 create index entries_run on entries (ws, run_key, seq) where run_key is not null;
 create index entries_scope on entries (ws, scope_key, seq) where scope_key is not null;
 create index entries_agent on entries (ws, agent_key, seq) where agent_key is not null;
-create index entries_type on entries (ws, type, seq);
-create index entries_publisher on entries (ws, publisher, seq);
-create index entries_happened on entries (ws, happened_at);
+create index entries_type on entries (ws, type, seq) where type is not null;
+create index entries_publisher on entries (ws, publisher, seq) where publisher is not null;
+create index entries_happened on entries (ws, happened_at) where happened_at is not null;
 
 create table tree_nodes (
   ws integer not null,
@@ -121,7 +122,7 @@ create index claims_scope on claims (view, scope_key, pos) where scope_key is no
 create index claims_agent on claims (view, agent_key, pos) where agent_key is not null;
 create index claims_control on claims (view, control_key, pos) where control_key is not null;
 create index claims_source on claims (view, source_type, pos) where source_type is not null;
-create index claims_happened on claims (view, happened_at);
+create index claims_happened on claims (view, happened_at) where happened_at is not null;
 create index claims_search on claims using gin (search);
 
 -- A grade is in force from the entry at seq until the one at until.
@@ -138,8 +139,8 @@ create table grades (
   grade text not null,
   primary key (view, pos, seq)
 );
-create index grades_status on grades (view, status, pos) where until is null;
-create index grades_level on grades (view, level, pos) where until is null;
+create index grades_status on grades (view, status, pos) where until is null and status is not null;
+create index grades_level on grades (view, level, pos) where until is null and level is not null;
 create index grades_findings on grades (view, pos) where until is null and findings <> '{}';
 create index grades_entity on grades (view, entity_key, pos) where entity_key is not null;
 create index grades_span on grades (view, (floor(ln(until - seq))::integer), until) where until is not null;
