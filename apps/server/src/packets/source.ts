@@ -44,8 +44,10 @@ export class Snapshot {
     this.statementTimeoutMs = Math.ceil(timeoutMs);
   }
 
-  async open(timeZone: string): Promise<void> {
-    await this.send('the snapshot', `${BEGIN}; set local statement_timeout = ${this.statementTimeoutMs}`);
+  /** A request that is not `alone` on the source takes one core there, and no parallel workers. */
+  async open(timeZone: string, alone: boolean): Promise<void> {
+    const workers = alone ? '' : 'set local max_parallel_workers_per_gather = 0;';
+    await this.send('the snapshot', `${BEGIN}; ${workers} set local statement_timeout = ${this.statementTimeoutMs}`);
     await this.send('the time zone', "select set_config('timezone', $1, true)", [timeZone]);
   }
 
@@ -138,7 +140,7 @@ export class Source {
       const snapshot = new Snapshot(this.name, client, timeoutMs);
       let broken = true;
       try {
-        await snapshot.open(timeZone);
+        await snapshot.open(timeZone, this.turns.activeCount === 1);
         const result = await work(snapshot);
         await snapshot.close();
         broken = false;
