@@ -62,7 +62,7 @@ const capability = z.discriminatedUnion('method', [
   method('tool_result', { accepted_by: name }),
 ]);
 
-const configFile = z.strictObject({
+export const configFile = z.strictObject({
   sources: named(
     z.strictObject({
       url: z.string().regex(/^postgres(ql)?:\/\//, 'must be a postgres:// URL'),
