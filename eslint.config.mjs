@@ -6,6 +6,7 @@ const TESTS = [
   '**/*.e2e.ts',
   '**/*.data.ts',
   '**/*.cluster.ts',
+  '**/*.release.ts',
   '**/*.browser-test.ts',
   '**/testing/**',
 ];

@@ -24,5 +24,7 @@ export default {
     project('cluster', ['cluster']),
     // Tests that drive Chromium.
     project('browser', ['browser-test']),
+    // Tests that install the packages as a user does, and so need the registry.
+    project('release', ['release']),
   ],
 };

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import ts from 'typescript';
+import { writeNotices } from './notices.mjs';
 
 const ENTRY = 'libs/sdk/src/index.ts';
 const destination = resolve(process.argv[2] ?? '.');
@@ -54,7 +55,8 @@ const manifest = {
 };
 
 try {
-  await build({
+  const { metafile } = await build({
+    metafile: true,
     absWorkingDir: process.cwd(),
     entryPoints: [ENTRY],
     outfile: join(stage, 'index.js'),
@@ -65,6 +67,7 @@ try {
     external: ['p-retry'],
     logLevel: 'warning',
   });
+  writeNotices(stage, Object.keys(metafile.inputs));
   emitTypes();
   writeFileSync(join(stage, 'package.json'), `${JSON.stringify(manifest, null, 2)}\n`);
   copyFileSync('LICENSE', join(stage, 'LICENSE'));
