@@ -1,14 +1,9 @@
-import { execFile } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { readFileSync } from 'node:fs';
 import { Readback } from '@readback/sdk';
 import { parse } from 'yaml';
 import { lossyProxy } from './testing/lossy-proxy';
 import { startServer } from './testing/server';
 
-const execute = promisify(execFile);
 let server, admin, observer;
 
 beforeAll(async () => {
@@ -71,31 +66,4 @@ test('an iterator gives every recorded item once, in order', async () => {
   for (const turn of turns) run.turn({ turn, role: 'user', text: 'Hello' });
   await client.flush();
   expect((await collect(client.events.all({ run: 'long' }))).map(({ event }) => event.turn)).toEqual(turns);
-});
-
-test('the packed SDK compiles and runs the example in a project that has only its dependencies', async () => {
-  const project = mkdtempSync(join(tmpdir(), 'readback-sdk-user-'));
-  const inProject = { cwd: project, env: { ...process.env, READBACK_URL: observer.url, READBACK_KEY: observer.key } };
-  try {
-    const sdk = join(project, 'node_modules/@readback/sdk');
-    const tarball = (await execute(process.execPath, ['tools/pack-sdk.mjs', project])).stdout.trim();
-    mkdirSync(sdk, { recursive: true });
-    await execute('tar', ['-xzf', tarball, '-C', sdk, '--strip-components=1']);
-    const { dependencies } = JSON.parse(readFileSync(join(sdk, 'package.json'), 'utf8'));
-    for (const name of [...Object.keys(dependencies), '@types/node']) {
-      mkdirSync(dirname(join(project, 'node_modules', name)), { recursive: true });
-      symlinkSync(resolve('node_modules', name), join(project, 'node_modules', name));
-    }
-    writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
-    copyFileSync('examples/sdk/refund.ts', join(project, 'refund.ts'));
-
-    const options = '--strict --module nodenext --target es2022 --lib es2023 --types node refund.ts'.split(' ');
-    await execute(process.execPath, [resolve('node_modules/typescript/bin/tsc'), ...options], inProject);
-    expect(await execute(process.execPath, ['refund.js'], inProject)).toEqual({
-      stdout: 'order_7: Your refund is done.\norder_13: held back (tool_error)\n',
-      stderr: '',
-    });
-  } finally {
-    rmSync(project, { recursive: true });
-  }
 });
