@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Api } from '../src/testing/api';
 import { runCommand } from '../src/testing/command';
-import { checkConversations, type Conversation, conversations, SAYING } from './conversations';
+import { type Conversation, conversations, SAYING } from './conversations';
 import { generate } from './events';
 import { checkGraded, lastSeq } from './load';
 import { type Bench, perSecond, type Row, type Scenario, timed } from './scenario';
@@ -68,7 +68,7 @@ async function importing(bench: Bench): Promise<Row> {
   const count = Math.ceil(bench.events / TRANSCRIPT_EVENTS);
   const before = await lastSeq(admin);
   const seconds = await timedCommand(admin, 'import', conversations(count).map(transcriptOf));
-  await checkConversations(admin, before, count, TRANSCRIPT_EVENTS);
+  await checkGraded(admin, before, count * TRANSCRIPT_EVENTS, count);
   const rate = (count * TRANSCRIPT_EVENTS) / seconds;
   return {
     work: 'readback import',

@@ -1,7 +1,5 @@
 import type { ControlInput } from '@readback/contracts';
-import type { Api } from '../src/testing/api';
 import { CONTROL, generate } from './events';
-import { lastSeq } from './load';
 
 /** For the ways in that carry no claims: each conversation's last turn makes one. */
 export const SAYING = {
@@ -31,12 +29,4 @@ export function conversations(count: number): Conversation[] {
       said: `${claim!.entity} has been blocked. ${claim!.summary}`,
     };
   });
-}
-
-/** Throws unless each conversation has left its events and one supported claim. */
-export async function checkConversations(api: Api, before: number, count: number, eventsEach: number): Promise<void> {
-  const added = (await lastSeq(api)) - before;
-  const supported = (await api.all('/v1/claims', { status: 'supported', limit: 1000 })).length;
-  if (added !== count * eventsEach || supported !== count)
-    throw new Error(`${count} conversations left ${added} events and ${supported} supported claims`);
 }

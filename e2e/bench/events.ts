@@ -6,6 +6,12 @@ export const CONTROL = {
   action: { name: 'block_card', arguments: { card_id: '{entity}' }, result: { expect: { blocked: true } } },
 } satisfies ControlInput;
 
+/** Enough for the compiler to have done its work. */
+export const WARM_UP_EVENTS = 20_000;
+
+/** How many events to send one at a time, in place of a load of `events`. */
+export const singles = (events: number): number => 4 * Math.ceil(events / 20);
+
 const EVENT_BYTES = 400;
 const SYLLABLES = [
   'ba',

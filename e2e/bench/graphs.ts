@@ -32,8 +32,8 @@ export const graphs: Scenario = async (bench) => {
   const citing = Array.from({ length: events }, (_, n) =>
     JSON.stringify({ summary: `${n}`, cites: [{ artifact: sha256 }] }),
   );
-  await publishAll(admin, citing, 1000, 4);
-  await publishAll(admin, generate(events, { run: 'long' }), 1000, 4);
+  await publishAll(admin, citing);
+  await publishAll(admin, generate(events, { run: 'long' }));
 
   return [
     await walked("A claim's sources", loaded, await lastOf(loaded, 'claim'), 'sources', 4),

@@ -5,36 +5,17 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { Pool } from 'undici';
 import { startServer } from '../src/testing/server';
 import { sign } from '../src/testing/signatures';
-import { checkConversations, type Conversation, conversations, SAYING } from './conversations';
-import { generate } from './events';
+import { type Conversation, conversations, SAYING } from './conversations';
+import { generate, singles } from './events';
 import { checkGraded, lastSeq } from './load';
-import { perSecond, type Row, type Scenario, timed } from './scenario';
-
-interface Post {
-  headers: Record<string, string>;
-  body: Buffer | string;
-}
-
-/** Seconds to send the requests from some clients at once. */
-async function postAll(url: string, path: string, posts: Post[], clients: number): Promise<number> {
-  const pool = new Pool(url, { connections: clients });
-  const queue = posts.values();
-  const client = async () => {
-    for (const post of queue) {
-      const { statusCode, body } = await pool.request({ method: 'POST', path, ...post });
-      const text = await body.text();
-      if (statusCode !== 200) throw new Error(`${path} answered ${statusCode}: ${text}`);
-    }
-  };
-  return timed(() => Promise.all(Array.from({ length: clients }, client))).finally(() => pool.close());
-}
+import { perSecond, type Row, type Scenario } from './scenario';
+import { post, sendAll } from './wire';
 
 /** The requests that a real exporter makes of the conversations, so that its own cost stays out of the timing. */
-async function exported(Exporter: typeof JsonExporter | typeof ProtobufExporter, talks: Conversation[]) {
-  const posts: Post[] = [];
+export async function exported(Exporter: typeof JsonExporter | typeof ProtobufExporter, talks: Conversation[]) {
+  const posts: { headers: Record<string, string>; body: Buffer }[] = [];
   const sink = createServer((request, response) => {
     const headers = { 'content-type': request.headers['content-type']! };
     void buffer(request).then((body) => posts.push({ headers, body }) && response.end());
@@ -73,11 +54,12 @@ export const otlp: Scenario = async (bench) => {
     const admin = await bench.workspace();
     await admin.apply(SAYING);
     const count = Math.ceil(bench.events / 3);
-    const posts = await exported(Exporter, conversations(count));
-    for (const { headers } of posts) headers.authorization = `Bearer ${admin.key}`;
+    const posts = (await exported(Exporter, conversations(count))).map(({ headers, body }) =>
+      post('/v1/traces', { ...headers, authorization: `Bearer ${admin.key}` }, body),
+    );
     const before = await lastSeq(admin);
-    const rate = (3 * count) / (await postAll(admin.url, '/v1/traces', posts, 4));
-    await checkConversations(admin, before, count, 3);
+    const rate = (3 * count) / (await sendAll(admin.url, posts, 4));
+    await checkGraded(admin, before, 3 * count, count);
     rows.push({
       work: `OTLP, ${encoding}`,
       measured: perSecond(rate),
@@ -90,7 +72,6 @@ export const otlp: Scenario = async (bench) => {
 };
 
 const CLIENTS = 64;
-const singles = (events: number) => 4 * Math.ceil(events / 20);
 
 /** One event a call. */
 export const mcp: Scenario = async (bench) => {
@@ -100,12 +81,15 @@ export const mcp: Scenario = async (bench) => {
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
   };
-  const posts = generate(singles(bench.events)).map((item, id) => ({
-    headers,
-    body: `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"evidence_ingest","arguments":{"items":[${item}]}}}`,
-  }));
+  const posts = generate(singles(bench.events)).map((item, id) =>
+    post(
+      '/mcp',
+      headers,
+      `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"evidence_ingest","arguments":{"items":[${item}]}}}`,
+    ),
+  );
   const before = await lastSeq(admin);
-  const rate = posts.length / (await postAll(admin.url, '/mcp', posts, CLIENTS));
+  const rate = posts.length / (await sendAll(admin.url, posts, CLIENTS));
   await checkGraded(admin, before, posts.length);
   const ratio = rate / bench.singleRate;
   return [{ work: 'MCP', measured: perSecond(rate, 'calls'), ratio, of: 'one-event HTTP', target: { atLeast: 0.5 } }];
@@ -125,10 +109,10 @@ export const webhooks: Scenario = async (bench) => {
     const deliver = async (count: number) => {
       const posts = generate(count).map((data) => {
         const body = `{"type":"sent","data":${data}}`;
-        return { body, headers: sign.standard(secret, body) };
+        return post('/v1/webhooks/mailer', sign.standard(secret, body), body);
       });
       const before = await lastSeq(server.admin);
-      const seconds = await postAll(server.url, '/v1/webhooks/mailer', posts, CLIENTS);
+      const seconds = await sendAll(server.url, posts, CLIENTS);
       const added = (await lastSeq(server.admin)) - before;
       if (added !== count) throw new Error(`${count} webhooks were delivered, but the ledger has ${added}`);
       return count / seconds;

@@ -2,7 +2,8 @@ import { startStack } from '../src/stack/stack';
 import { eventually } from '../src/testing/eventually';
 import { kcat } from '../src/testing/kafka';
 import { startServer } from '../src/testing/server';
-import { CONTROL, generate } from './events';
+import { cpuRow, memoryRow } from './costs';
+import { CONTROL, generate, singles, WARM_UP_EVENTS } from './events';
 import { checkGraded, gradedRate, lastSeq } from './load';
 import { type Bench, inMs, latency, perSecond, type Row, type Scenario, timed } from './scenario';
 
@@ -23,9 +24,9 @@ async function measure(bench: Bench, stack: Record<string, string>): Promise<Row
   try {
     const fresh = () => bench.workspace(server);
     // Warms up the compilers of the processes and of the broker.
-    await gradedRate(await fresh(), generate(Math.min(events, 20_000)));
+    await gradedRate(await fresh(), generate(WARM_UP_EVENTS));
     const batched = await gradedRate(await fresh(), generate(events));
-    const single = await gradedRate(await fresh(), generate(4 * Math.ceil(events / 20)), 1, 64);
+    const single = await gradedRate(await fresh(), generate(singles(events)), 1, 64);
 
     const { admin } = server;
     await admin.apply(CONTROL);
@@ -46,6 +47,9 @@ async function measure(bench: Bench, stack: Record<string, string>): Promise<Row
       row('HTTP, 1 a request', single, singleRate),
       row('inbox, 1 a record', events / seconds, httpRate),
       { work: 'Kafka, one publish, median', measured: inMs(await latency((n) => idle.publish({ summary: `${n}` }))) },
+      await cpuRow('Kafka, CPU an event, 1,000 a request', idle, generate(events), 1000, 4),
+      await cpuRow('Kafka, CPU an event, 1 a request', idle, generate(singles(events)), 1, 64),
+      { ...memoryRow(server), work: 'Kafka, memory of a process, peak' },
     ];
   } finally {
     await server.stop();

@@ -1,10 +1,10 @@
 import Table from 'cli-table3';
 import { parseArgs } from 'node:util';
 import { startServer, type TestServer } from '../src/testing/server';
-import { CONTROL, generate } from './events';
+import { CONTROL, generate, singles, WARM_UP_EVENTS } from './events';
 import { measureFloor } from './floor';
 import { gradedRate } from './load';
-import { type Bench, perSecond, type Row } from './scenario';
+import { type Bench, medianOfThree, perSecond, type Row } from './scenario';
 import { SCENARIOS } from './scenarios';
 
 const { values: options } = parseArgs({
@@ -37,13 +37,15 @@ try {
     await admin.apply(CONTROL);
     return admin;
   };
-  const floor = await measureFloor(server.databaseUrl, generate(events));
-  // Warms the compiler up.
-  await gradedRate(await workspace(), generate(Math.min(events, 20_000)));
+  await gradedRate(await workspace(), generate(WARM_UP_EVENTS));
+  const rateOf = (count: number, size: number, clients: number) =>
+    medianOfThree(async () => gradedRate(await workspace(), generate(count), size, clients));
+  const floor = await medianOfThree(() => measureFloor(server.databaseUrl, generate(events)));
+  const httpRate = await rateOf(events, 1000, 4);
+  const hundreds = await rateOf(events, 100, 32);
+  const singleRate = await rateOf(singles(events), 1, 64);
   const loaded = await workspace();
-  const httpRate = await gradedRate(loaded, generate(events));
-  const hundreds = await gradedRate(await workspace(), generate(events), 100, 32);
-  const singleRate = await gradedRate(await workspace(), generate(4 * Math.ceil(events / 20)), 1, 64);
+  if (names.length > 0) await gradedRate(loaded, generate(events));
   const http = (size: string, rate: number, atLeast: number): Row => ({
     work: `HTTP, ${size} a request`,
     measured: perSecond(rate),

@@ -88,7 +88,7 @@ export const packets: Scenario = async (bench) => {
     const measuring = Array.from({ length: 50 }, async () => {
       while (ingesting) await measure(5);
     });
-    const ingest = publishAll(busy, events, 1000, 4).finally(() => (ingesting = false));
+    const ingest = publishAll(busy, events).finally(() => (ingesting = false));
     const [beside] = await Promise.all([ingest, ...measuring]);
     await checkGraded(busy, seq, events.length);
     const share = (processes: number) => Math.min(1, availableParallelism() / processes);

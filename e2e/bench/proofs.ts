@@ -49,7 +49,7 @@ async function wholeLog(bench: Bench): Promise<Row[]> {
   const server = await startServer();
   try {
     const admin = await bench.workspace(server);
-    const ingest = await publishAll(admin, generate(events), 1000, 4);
+    const ingest = await publishAll(admin, generate(events));
     const rows: Row[] = [];
     const run = async (work: string, ...args: string[]): Promise<string> => {
       let result!: Awaited<ReturnType<typeof runOffline>>;

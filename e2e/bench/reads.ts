@@ -43,7 +43,7 @@ export const reads: Scenario = async (bench) => {
   const { claim, times } = await firstPages(loaded);
   const p99 = () => latency(() => loaded.get(`/v1/claims/${claim.id}`), 100, 0.99);
   const idle = await p99();
-  const [, busy] = await Promise.all([publishAll(await bench.workspace(), generate(bench.events), 1000, 4), p99()]);
+  const [, busy] = await Promise.all([publishAll(await bench.workspace(), generate(bench.events)), p99()]);
   return [
     ...times.map(asOfRow),
     {

@@ -16,7 +16,7 @@ export const scale: Scenario = async (bench) => {
   try {
     const admin = await bench.workspace(server);
     const [before, events] = [await lastSeq(admin), LOADS * bench.events];
-    const load = () => publishAll(admin, generate(bench.events), 1000, 4);
+    const load = () => publishAll(admin, generate(bench.events));
     const rates = [await load()];
     const small = await firstPages(admin);
     while (rates.length < LOADS) rates.push(await load());

@@ -52,5 +52,11 @@ export async function latency(
 ): Promise<number> {
   const times: number[] = [];
   for (let attempt = 0; attempt < tries; attempt++) times.push(1000 * (await timed(() => work(attempt))));
-  return times.sort((a, b) => a - b)[Math.floor(quantile * (tries - 1))]!;
+  return quantileOf(times, quantile);
 }
+
+export const quantileOf = (values: number[], quantile = 0.5): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(quantile * (values.length - 1))]!;
+
+export const medianOfThree = async (measure: () => Promise<number>): Promise<number> =>
+  quantileOf([await measure(), await measure(), await measure()]);

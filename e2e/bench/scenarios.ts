@@ -1,5 +1,6 @@
 import { artifacts, eventStream } from './artifacts';
 import { clients } from './clients';
+import { costs } from './costs';
 import { graphs } from './graphs';
 import { mcp, otlp, webhooks } from './intake';
 import { kafka } from './kafka';
@@ -15,6 +16,7 @@ import { shapes } from './shapes';
 
 /** By the name that `--only` takes. */
 export const SCENARIOS: Record<string, Scenario> = {
+  costs,
   reads,
   shapes,
   'read-backs': readBacks,
