@@ -10,6 +10,7 @@ import { VerifyAgain } from './claims/verify-again';
 import { Definitions } from './definitions/definitions';
 import { DefinitionsController } from './definitions/definitions.controller';
 import type { Feature } from './feature';
+import { Admission } from './http/admission';
 import { ProblemFilter } from './http/problems';
 import { Ingest } from './ingest/ingest';
 import { IngestController } from './ingest/ingest.controller';
@@ -31,8 +32,9 @@ import { Moments } from './views/moments';
 export const coreFeature: Feature = {
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_GUARD, useExisting: Admission },
     { provide: APP_FILTER, useClass: ProblemFilter },
-    ...[Projector, Commits, Moments, Authenticator, Keys, Workspaces, DueChecks],
+    ...[Admission, Projector, Commits, Moments, Authenticator, Keys, Workspaces, DueChecks],
     ...[Ingest, Trail, Claims, VerifyAgain, Runs, Definitions],
   ],
   controllers: [

@@ -7,6 +7,7 @@ export const ERRORS = {
   unauthorized: { status: 401, retryable: false },
   forbidden: { status: 403, retryable: false },
   not_found: { status: 404, retryable: false },
+  too_slow: { status: 408, retryable: true },
   conflict: { status: 409, retryable: false },
   idempotency_conflict: { status: 409, retryable: false },
   unknown_claim: { status: 409, retryable: false },

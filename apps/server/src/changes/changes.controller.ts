@@ -10,6 +10,8 @@ import { wantsEntries, wantsGrades } from './filter';
 import { endOf, positionOf } from './position';
 import { EVENT_STREAM_HEADERS, sendEvents } from './server-sent';
 
+const isOverload = (error: unknown) => error instanceof ReadbackError && error.code === 'overloaded';
+
 @Controller()
 export class ChangesController implements OnModuleDestroy {
   private readonly places = new Places('event streams', { all: 512, workspace: 128 });
@@ -45,7 +47,7 @@ export class ChangesController implements OnModuleDestroy {
         this.feed.follow({ workspace, ws, caller, filter }, start, stream.signal),
         stream.signal,
       )
-        .catch((error: unknown) => logFailure('an event stream was cut off', error))
+        .catch((error: unknown) => isOverload(error) || logFailure('an event stream was cut off', error))
         .finally(() => this.open.delete(stream));
     });
   }

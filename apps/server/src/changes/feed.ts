@@ -1,18 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import type { Change } from '@readback/contracts';
 import { Database } from '@readback/platform';
+import { PATIENCE_MS } from '../http/places';
 import type { Caller } from '../http/route';
+import { Shares } from '../http/shares';
 import { Ledger } from '../ledger/ledger';
 import { toEntry } from '../ledger/rows';
 import { Trail } from '../ledger/trail';
 import { Commits } from '../views/commits';
 import { entryFits, type Filter, gradeFits, wantsEntries, wantsGrades } from './filter';
 import { GradeChanges, type Workspace } from './grade-changes';
-import { endOf, entryPosition, idOf, lastWhole, type Position } from './position';
+import { endOf, entryPosition, idOf, lastWhole, type Position, positionOf } from './position';
+import { heartbeat, textOf } from './server-sent';
 
-/** What one round reads. A single entry may change the grades of a whole run. */
+const MIB = 2 ** 20;
+/** The most entries that one round reads. */
 const ROUND_ENTRIES = 1_000;
-const ROUND_GRADES = 20_000;
+/** A single entry may change the grades of a whole run. */
+const GRADES_PER_ENTRY = 20;
+/** A round stops once it has this much to send, and the next reads less. */
+const ROUND_LENGTH = MIB / 2;
+/** What a round is counted as while it reads. */
+const READING_BYTES = 4 * MIB;
 const HEARTBEAT_MS = 10_000;
 
 export interface Follower extends Workspace {
@@ -20,12 +29,22 @@ export interface Follower extends Workspace {
   filter: Filter;
 }
 
-/** A message with only an id is a heartbeat: nothing before that id is left to tell. */
-export type Message = Change | { id: string };
+/** Leaves nothing of a round in memory but its text, since a slow reader keeps that for long. */
+async function gather(changes: AsyncGenerator<Change, Position>): Promise<{ text: string; reached: Position }> {
+  for (let text = ''; ; ) {
+    const { done, value } = await changes.next();
+    if (done) return { text, reached: value };
+    text += textOf(value);
+    if (text.length >= ROUND_LENGTH) return { text, reached: positionOf(value.id) };
+  }
+}
 
 /** Entries and grade changes, read from the tables at the follower's own pace, so that nothing is buffered or missed. */
 @Injectable()
 export class Feed {
+  /** Rounds that are being read, or whose text has yet to be taken. */
+  private readonly memory = new Shares('event streams', { all: 32 * MIB });
+
   constructor(
     private readonly database: Database,
     private readonly commits: Commits,
@@ -33,23 +52,37 @@ export class Feed {
     private readonly grades: GradeChanges,
   ) {}
 
-  /** Ends when the signal aborts, the process stops or the follower's key is revoked. */
-  async *follow(follower: Follower, start: Position, signal: AbortSignal): AsyncGenerator<Message> {
-    for (let [position, beatAt] = [start, 0]; ;) {
+  /** The stream's text. Ends when the signal aborts, the process stops or the follower's key is revoked. */
+  async *follow(follower: Follower, start: Position, signal: AbortSignal): AsyncGenerator<string> {
+    const { workspace } = follower;
+    for (let [position, beatAt, span] = [start, 0, ROUND_ENTRIES]; ;) {
       if (performance.now() >= beatAt) {
-        yield { id: idOf(position) };
+        yield heartbeat(idOf(position));
         beatAt = performance.now() + HEARTBEAT_MS;
       }
       const told = lastWhole(position);
       const { last, revoked } = await this.commits.until(
-        follower.workspace,
+        workspace,
         beatAt - performance.now(),
         () => this.head(follower),
         (head) => head.revoked || head.last > told,
         signal,
       );
       if (revoked || signal.aborted || this.commits.stopping) return;
-      if (last > told) position = yield* this.round(follower, position, Math.min(last, told + ROUND_ENTRIES));
+      if (last <= told) continue;
+
+      const endTurn = await this.memory.queue(workspace, READING_BYTES, PATIENCE_MS);
+      const changes = this.round(follower, position, Math.min(last, told + span), GRADES_PER_ENTRY * span);
+      const { text, reached } = await gather(changes).finally(endTurn);
+      position = reached;
+      if (text.length >= ROUND_LENGTH) span = Math.ceil(span / 2);
+      else if (text.length < ROUND_LENGTH / 2) span = Math.min(2 * span, ROUND_ENTRIES);
+      const release = this.memory.charge(workspace, text.length);
+      try {
+        if (text) yield text;
+      } finally {
+        release();
+      }
     }
   }
 
@@ -64,10 +97,10 @@ export class Feed {
   }
 
   /** Tells what comes after a position, up to an entry at most, and returns how far it came. */
-  private async *round(follower: Follower, after: Position, upTo: number): AsyncGenerator<Change, Position> {
+  private async *round(follower: Follower, after: Position, upTo: number, limit: number): AsyncGenerator<Change, Position> {
     const { filter } = follower;
-    const keys = wantsGrades(filter) ? await this.grades.keys(follower, after, upTo, ROUND_GRADES) : [];
-    const reached = keys.length === ROUND_GRADES ? keys.at(-1)! : endOf(upTo);
+    const keys = wantsGrades(filter) ? await this.grades.keys(follower, after, upTo, limit) : [];
+    const reached = keys.length === limit ? keys.at(-1)! : endOf(upTo);
     const entries = this.entries(follower, after.seq + 1, reached.seq);
     let entry = await entries.next();
     for await (const [position, claim] of this.grades.at(follower, keys)) {

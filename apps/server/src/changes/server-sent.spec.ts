@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer, get } from 'node:http';
+import { dropIfStalled } from '../http/stalled';
 import { sendEvents } from './server-sent';
 
 /** Sends without end to a client that reads nothing, and gives how many messages were taken from the source. */
@@ -15,10 +16,11 @@ async function sendToDeafReader(patienceMs, onMessage = (_stop) => {}) {
   async function* endless() {
     for (; ; taken++) {
       onMessage(stop);
-      yield { id: String(taken), event: 'entry', data: 'x'.repeat(2 ** 20) };
+      yield 'x'.repeat(2 ** 20);
     }
   }
-  await sendEvents(response, endless(), stop.signal, patienceMs);
+  dropIfStalled(response, patienceMs);
+  await sendEvents(response, endless(), stop.signal);
   client.destroy();
   server.close();
   return { taken, dropped: response.destroyed };

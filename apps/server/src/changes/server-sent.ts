@@ -1,6 +1,6 @@
+import type { Change } from '@readback/contracts';
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import type { Message } from './feed';
 
 export const EVENT_STREAM_HEADERS = {
   'content-type': 'text/event-stream; charset=utf-8',
@@ -9,33 +9,22 @@ export const EVENT_STREAM_HEADERS = {
   'x-accel-buffering': 'no',
 };
 
-const PATIENCE_MS = 30_000;
+export const textOf = ({ id, event, data }: Change): string =>
+  `id: ${id}\nevent: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 
-const textOf = (message: Message): string =>
-  'event' in message
-    ? `id: ${message.id}\nevent: ${message.event}\ndata: ${JSON.stringify(message.data)}\n\n`
-    : `: heartbeat\nid: ${message.id}\n\n`;
+/** Says that nothing before an id is left to tell. */
+export const heartbeat = (id: string): string => `: heartbeat\nid: ${id}\n\n`;
 
 /**
- * Sends messages as Server-Sent Events, no faster than they are read. A reader that takes nothing for `patienceMs`,
- * or holds things up once `signal` has aborted, is cut off; it loses nothing, since it can resume.
+ * Sends texts no faster than they are read. A reader that holds things up once `signal` has aborted is cut off; it
+ * loses nothing, since it can resume.
  */
-export async function sendEvents(
-  response: ServerResponse,
-  messages: AsyncIterable<Message>,
-  signal: AbortSignal,
-  patienceMs = PATIENCE_MS,
-): Promise<void> {
-  const drop = () => response.destroy();
+export async function sendEvents(response: ServerResponse, texts: AsyncIterable<string>, signal: AbortSignal): Promise<void> {
   try {
-    for await (const message of messages) {
-      if (response.write(textOf(message))) continue;
-      const timer = setTimeout(drop, patienceMs);
-      await once(response, 'drain', { signal }).finally(() => clearTimeout(timer));
-    }
+    for await (const text of texts) if (!response.write(text)) await once(response, 'drain', { signal });
     response.end();
   } catch (error) {
-    drop();
+    response.destroy();
     if (!signal.aborted) throw error;
   }
 }

@@ -1,9 +1,24 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { LIMITS } from '@readback/contracts';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { log } from '../operations/log';
 import type { Metrics } from '../operations/metrics';
+import { tickets } from './admission';
 import { sendProblem } from './problems';
+import { dropIfStalled } from './stalled';
+
+/** Of all kinds, those that have sent nothing yet included. A further one is closed at once. */
+const MAX_CONNECTIONS = 8_192;
+
+/** Frees what a request took. An answer that is still unsent stays counted, until it is read or its reader dropped. */
+function settle(request: FastifyRequest, { raw: response }: FastifyReply): void {
+  const ticket = tickets.get(request);
+  if (response.writableLength > 0 && !response.closed) {
+    if (ticket) response.once('close', ticket.charge(response.writableLength));
+    dropIfStalled(response);
+  }
+  ticket?.close();
+}
 
 export function createAdapter(metrics: Metrics): FastifyAdapter {
   const adapter = new FastifyAdapter({
@@ -12,9 +27,20 @@ export function createAdapter(metrics: Metrics): FastifyAdapter {
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(reply, error),
   });
   const fastify = adapter.getInstance();
+  fastify.server.maxConnections = MAX_CONNECTIONS;
   // Handlers read their own bodies, once the key has been checked.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  fastify.addHook('onRoute', (route) => {
+    const { handler } = route;
+    route.handler = async function (request, reply) {
+      try {
+        return await handler.call(this, request, reply);
+      } finally {
+        settle(request, reply);
+      }
+    };
+  });
   fastify.addHook('onRequest', (_, reply, done) => {
     reply.header('x-content-type-options', 'nosniff');
     done();

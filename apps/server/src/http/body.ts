@@ -10,15 +10,23 @@ import {
   unstorable,
   validate,
 } from '@readback/contracts';
+import type { IncomingMessage } from 'node:http';
+import { finished } from 'node:stream';
 import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import type { z } from 'zod';
+import { type Ticket, tickets } from './admission';
 import type { Call } from './route';
+import type { Release } from './shares';
 
 const MIB = 1024 * 1024;
-/** What the bodies of all requests under way may add up to, and those of one workspace. */
-const HELD_BYTES = 128 * MIB;
-const HELD_BYTES_PER_WORKSPACE = 48 * MIB;
+/** A body has this long to begin, and a further second for each so many bytes that have come. */
+const GRACE_MS = 15_000;
+const SLOWEST_BYTES_PER_SECOND = 32 * 1024;
+/** What an object weighs besides its text: many small items cost more than a few large ones. */
+const OBJECT_WEIGHT = 128;
+/** A body is first taken to inflate to no more than this many times its size. */
+const USUAL_INFLATION = 32;
 
 const INFLATERS = new Map([
   ['gzip', promisify(gunzip)],
@@ -27,61 +35,89 @@ const INFLATERS = new Map([
 ]);
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
-type Incoming = Pick<Call, 'request' | 'reply'> & { caller?: { workspace: string } };
+type Inflater = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
 
-let held = 0;
-const heldBy = new Map<string, number>();
+const tooLarge = (limit: number) =>
+  new ReadbackError('too_large', `a request may have at most ${limit / MIB} MiB, after inflating`);
+const unreadable = (cause: unknown) =>
+  new ReadbackError('invalid_request', `the body cannot be read: ${messageOf(cause)}`);
 
-/** Counts bytes against the budgets until the response is over. A request that is alone is never refused. */
-function holder({ reply, caller }: Incoming): (bytes: number) => void {
-  const workspace = caller?.workspace ?? '';
-  let own = 0;
-  const add = (bytes: number) => {
-    [own, held] = [own + bytes, held + bytes];
-    heldBy.set(workspace, (heldBy.get(workspace) ?? 0) + bytes);
-  };
-  reply.raw.once('close', () => add(-own));
-  return (bytes) => {
-    if (reply.raw.closed) throw new ReadbackError('invalid_request', 'the client has gone');
-    if (held - own > HELD_BYTES || (heldBy.get(workspace) ?? 0) - own > HELD_BYTES_PER_WORKSPACE) {
-      throw new ReadbackError('overloaded', 'too many requests are under way; try again shortly');
-    }
-    add(bytes);
-  };
+function weightOf(body: Buffer): number {
+  let objects = 0;
+  for (let at = body.indexOf(0x7b); at >= 0 && objects < LIMITS.requestItems; at = body.indexOf(0x7b, at + 1)) objects++;
+  return body.length + OBJECT_WEIGHT * objects;
 }
 
-/** A request's body, inflated. It is read only after the key was checked. */
-export async function readBytes(call: Incoming, limit: number = LIMITS.requestBytes): Promise<Buffer> {
-  const { headers, raw } = call.request;
-  const tooLarge = () =>
-    new ReadbackError('too_large', `a request may have at most ${limit / MIB} MiB, after inflating`);
+/** The body as it was sent. A sender that is too slow is given up, since it holds room that others may need. */
+function receive(raw: IncomingMessage, ticket: Ticket, limit: number): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const start = performance.now();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const end = (error?: Error) => {
+      clearTimeout(timer);
+      unwatch();
+      raw.off('data', take);
+      if (error) reject(error);
+      else resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
+      chunks.length = 0;
+    };
+    const take = (chunk: Buffer) => {
+      try {
+        if ((size += chunk.length) > limit) throw tooLarge(limit);
+        ticket.hold(size);
+        chunks.push(chunk);
+      } catch (error) {
+        end(error as Error);
+      }
+    };
+    const checkPace = () => {
+      const leftMs = start + GRACE_MS + (1000 * size) / SLOWEST_BYTES_PER_SECOND - performance.now();
+      if (leftMs > 0) timer = setTimeout(checkPace, leftMs);
+      else end(new ReadbackError('too_slow', `the body came at less than ${SLOWEST_BYTES_PER_SECOND} bytes a second`));
+    };
+    let timer = setTimeout(checkPace, GRACE_MS);
+    const unwatch = finished(raw, (error) => end(error ? unreadable(error) : undefined));
+    raw.on('data', take);
+  });
+}
+
+/** The size is known only afterwards, so inflating takes a turn for as much as it may give. */
+async function inflated(sent: Buffer, inflater: Inflater, ticket: Ticket, limit: number): Promise<Buffer> {
+  for (const maxOutputLength of new Set([Math.min(limit, USUAL_INFLATION * sent.length + 1), limit])) {
+    const release = await ticket.work(maxOutputLength);
+    try {
+      const body = await inflater(sent, { maxOutputLength });
+      ticket.hold(body.length);
+      return body;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error instanceof ReadbackError ? error : unreadable(error);
+    } finally {
+      release();
+    }
+  }
+  throw tooLarge(limit);
+}
+
+async function admitted({ request }: Pick<Call, 'request'>, limit: number): Promise<[Buffer, Release]> {
+  const { headers, raw } = request;
   const encoding = headers['content-encoding']?.toLowerCase() ?? 'identity';
   const inflater = INFLATERS.get(encoding);
   if (!inflater && encoding !== 'identity')
     throw new ReadbackError('unsupported_media_type', 'Content-Encoding must be gzip, deflate or br');
-  if (Number(headers['content-length']) > limit) throw tooLarge();
+  const announced = Number(headers['content-length'] ?? 0);
+  if (announced > limit) throw tooLarge(limit);
 
-  const hold = holder(call);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of raw.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-      if ((size += chunk.length) > limit) throw tooLarge();
-      hold(chunk.length);
-      chunks.push(chunk);
-    }
-    const sent = chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
-    if (!inflater) return sent;
-    hold(limit);
-    const inflated = await inflater(sent, { maxOutputLength: limit });
-    hold(inflated.length - limit);
-    return inflated;
-  } catch (error) {
-    if (error instanceof ReadbackError) throw error;
-    throw error instanceof RangeError
-      ? tooLarge()
-      : new ReadbackError('invalid_request', `the body cannot be read: ${messageOf(error)}`);
-  }
+  const ticket = tickets.get(request)!;
+  ticket.hold(announced);
+  let body = await receive(raw, ticket, limit);
+  if (inflater) body = await inflated(body, inflater, ticket, limit);
+  return [body, await ticket.work(weightOf(body))];
+}
+
+/** A request's body, inflated, once the process has room to parse it and to write what it holds. */
+export async function readBytes(call: Pick<Call, 'request'>, limit: number = LIMITS.requestBytes): Promise<Buffer> {
+  return (await admitted(call, limit))[0];
 }
 
 export function decodeText(bytes: Uint8Array): string {
@@ -105,7 +141,10 @@ export async function readBody<R extends RouteSpec & { body: z.ZodType }>(
   call: Call<R>,
   code: ErrorCode = 'invalid_request',
 ): Promise<BodyOf<R>> {
-  const value = decodeJson(decodeText(await readBytes(call)).trim() || '{}');
+  const [bytes, endTurn] = await admitted(call, LIMITS.requestBytes);
+  // What follows may be a query that takes minutes. The next body is not parsed before this function has returned.
+  endTurn();
+  const value = decodeJson(decodeText(bytes).trim() || '{}');
   const cause = unstorable(value, LIMITS.eventDepth);
   if (cause) throw new ReadbackError(code, `the body ${cause}`);
   return validate<R['body']>(call.route.body, value, code);

@@ -25,6 +25,7 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
   if (reply.raw.headersSent) return void reply.raw.destroy();
   // The rest of the body is discarded, so that a client which is still sending gets to read the answer.
   reply.request.raw.resume();
+  if (code === 'too_slow') reply.header('connection', 'close');
   if (status === 429 || status === 503) reply.header('retry-after', RETRY_AFTER_SECONDS);
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   const problem: Problem = {

@@ -1,6 +1,7 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Database, Listener, type Sql } from '@readback/platform';
 import { EventEmitter } from 'node:events';
+import { PATIENCE_MS, Places } from '../http/places';
 
 /** What a transaction of a projector did, for every process to hear once it has committed. */
 export interface Commit {
@@ -32,6 +33,8 @@ export class Commits
   stopping = false;
   private readonly listener: Listener;
   private readonly waiters = new Map<string, Set<() => void>>();
+  /** One commit may wake hundreds of waits. They read in turn, and leave the other connections to requests. */
+  private readonly reads = new Places('waits', { all: 6 });
 
   constructor(database: Database) {
     super();
@@ -59,29 +62,30 @@ export class Commits
 
   /**
    * Reads now, and again after each commit to the workspace, until `isDone`. Gives the last value read, also when
-   * the time runs out, the signal aborts or the process stops.
+   * the time runs out, the signal aborts or the process stops. `read` holds a turn, so it must not pause.
    */
   async until<T>(
     workspace: string,
     waitMs: number,
     read: () => Promise<T>,
-    isDone: (value: T) => boolean,
+    isDone: (value: T) => boolean | Promise<boolean>,
     signal?: AbortSignal,
   ): Promise<T> {
     const deadline = performance.now() + waitMs;
-    const waiters = this.waiters.get(workspace) ?? new Set();
-    this.waiters.set(workspace, waiters);
     for (;;) {
+      const waiters = this.waiters.get(workspace) ?? new Set();
+      this.waiters.set(workspace, waiters);
       let wake!: () => void;
       const woken = new Promise<void>((resolve) => (wake = resolve));
       waiters.add(wake);
       const timer = setTimeout(wake, Math.min(POLL_MS, deadline - performance.now() + 1));
       try {
-        const value = await read();
-        if (isDone(value) || this.stopping || signal?.aborted || performance.now() >= deadline) return value;
+        const value = await this.reads.hold(workspace, read, PATIENCE_MS);
+        if ((await isDone(value)) || this.stopping || signal?.aborted || performance.now() >= deadline) return value;
         await woken;
       } finally {
         waiters.delete(wake);
+        if (waiters.size === 0) this.waiters.delete(workspace);
         clearTimeout(timer);
       }
     }

@@ -32,6 +32,9 @@ const NAMED = `select w.id as ws, v.id as view, v.size, v.watermark, v.target, v
 /** Turns `as_of`, `as_of_seq`, `view` and `cursor` into a Moment. */
 @Injectable()
 export class Moments {
+  /** Workspaces whose last tick is still on its way. Further ones would only pile up behind it. */
+  private readonly overdue = new Set<string>();
+
   constructor(
     private readonly database: Database,
     private readonly stream: Stream,
@@ -46,11 +49,7 @@ export class Moments {
     let extent = await this.extent(workspace, query);
     const wanted = Math.max(now - WATERMARK_LAG_MS, as_of !== undefined && as_of <= now ? Math.floor(as_of) : 0);
     if (name === undefined && !cursor && extent.watermark < wanted) {
-      // The answer states its watermark, so it is right even if the stream does not answer.
-      await Promise.race([
-        this.stream.tick(workspace).catch(() => {}),
-        setTimeout(TICK_WAIT_MS, undefined, { ref: false }),
-      ]);
+      await this.tick(workspace);
       extent = await this.extent(workspace, query);
     }
 
@@ -72,6 +71,15 @@ export class Moments {
       after: cursor?.after,
       completeness: { as_of_seq: seq, watermark: isoTime(watermark) },
     };
+  }
+
+  /** The answer states its watermark, so it is right even if the stream does not answer. */
+  private async tick(workspace: string): Promise<void> {
+    if (this.overdue.has(workspace)) return;
+    const ticked = this.stream.tick(workspace).catch(() => {});
+    if ((await Promise.race([ticked, setTimeout(TICK_WAIT_MS, 'late', { ref: false })])) !== 'late') return;
+    this.overdue.add(workspace);
+    void ticked.then(() => this.overdue.delete(workspace));
   }
 
   /** One statement, so that a read of the past takes no more round trips than a read of the present. */
