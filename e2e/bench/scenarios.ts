@@ -4,6 +4,7 @@ import { costs } from './costs';
 import { graphs } from './graphs';
 import { mcp, otlp, webhooks } from './intake';
 import { kafka } from './kafka';
+import { kafkaOverload, overload } from './overload';
 import { overview } from './overview';
 import { packets } from './packets';
 import { proofs } from './proofs';
@@ -33,4 +34,6 @@ export const SCENARIOS: Record<string, Scenario> = {
   'event-stream': eventStream,
   kafka,
   scale,
+  overload,
+  'kafka-overload': kafkaOverload,
 };
