@@ -37,11 +37,13 @@ function install(folder) {
   const filter = (path) => !lstatSync(path).isSymbolicLink();
   cpSync(PACKAGE, join(folder, PACKAGE), { recursive: true, filter });
   cpSync(join(root, 'host.mjs'), join(folder, 'host.mjs'));
-  cpSync(process.execPath, join(folder, 'node'));
 }
 
-function host(folder = data, { installed = join(root, 'private'), ...options } = {}) {
-  const child = spawn(join(installed, 'node'), [join(installed, 'host.mjs'), folder], { detached: true, ...options });
+function host(folder = data, { installed = join(root, 'private'), flags = [], ...options } = {}) {
+  const child = spawn(process.execPath, [...flags, join(installed, 'host.mjs'), folder], {
+    detached: true,
+    ...options,
+  });
   const ended = once(child, 'exit');
   const errors = text(child.stderr);
   const url = Promise.race([
@@ -181,9 +183,11 @@ test('an ordinary user can run it from a read-only installation', async () => {
   install(installed);
   execFileSync('chmod', ['-R', 'a+rX,a-w', installed]);
   mkdirSync(folder);
-  const user = process.getuid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
-  if (user.uid) chownSync(folder, NOBODY, NOBODY);
-  const running = host(folder, { installed, cwd: folder, ...user });
+  const isRoot = process.getuid() === 0;
+  if (isRoot) chownSync(folder, NOBODY, NOBODY);
+  // Node gives up root itself, since it and its libraries may lie where only root can read.
+  const asNobody = `data:text/javascript,process.setgroups([]);process.setgid(${NOBODY});process.setuid(${NOBODY})`;
+  const running = host(folder, { installed, cwd: folder, flags: isRoot ? ['--import', asNobody] : [] });
   await query(await running.url, 'create table notes (note text)');
   expect(await running.kill('SIGINT')).toEqual([0, null]);
 });
