@@ -15,7 +15,6 @@ it('takes an empty text as no controls', () => {
 });
 
 it.each([
-  ['controls:\n  - action:\n      arguments:\n        id: { entity }', 'a template needs quotes in YAML: "{entity}"'],
   ['id: a', 'expected "controls:"'],
   ['controls: [', 'line 1'],
 ])('refuses %j', (text, message) => {

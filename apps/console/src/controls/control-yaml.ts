@@ -24,13 +24,7 @@ export const yamlOf = (value: unknown): string =>
 
 /** The controls of a definitions file's text. The server validates them. */
 export function controlsFrom(text: string): ControlInput[] {
-  const refuseBareTemplate = (_: unknown, value: unknown) => {
-    const [[name, held] = [], other] = isObject(value) ? Object.entries(value) : [];
-    if (held === null && !other && text.replaceAll(' ', '').includes(`{${name}}`))
-      throw new Error(`a template needs quotes in YAML: "{${name}}"`);
-    return value;
-  };
-  const content: unknown = parse(text, refuseBareTemplate, { intAsBigInt: true, merge: true });
+  const content: unknown = parse(text, { intAsBigInt: true, merge: true });
   if (content === null) return [];
   if (isObject(content) && Array.isArray(content.controls)) return content.controls as ControlInput[];
   throw new Error('expected "controls:" and a list of controls');
