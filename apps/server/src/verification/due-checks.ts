@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { CheckChange, DueCheck } from '@readback/domain';
 import { Database, type Sql } from '@readback/platform';
 import { Projector } from '../projector/projector';
+import { numbers } from '../schema/keys';
 
 /** What a worker needs in order to make one read and record it. */
 export interface Task extends DueCheck {
@@ -33,11 +34,7 @@ export interface Release {
 /** A capability's name as a column holds it. */
 export const laneName = (capability: string): string => JSON.stringify(capability);
 
-// Reaches each row of a JSON list by its primary key, whatever the statistics say.
-const located = (columns: string) => `(
-  select given.*, c.ctid as row from json_to_recordset($2) given (pos bigint, key text ${columns}),
-  lateral (select ctid from checks where pos = given.pos and workspace || '' = $1 and key = given.key for update) c
-) given`;
+// `workspace || ''` keeps a look-up on the primary key, whatever the statistics say.
 
 /** Makes the due checks follow a fold's changes. `version` is a number that only grows, such as the ledger's size. */
 export async function storeChecks(
@@ -46,7 +43,7 @@ export async function storeChecks(
   version: number,
   changes: CheckChange[],
 ): Promise<void> {
-  const done = changes.filter(({ due }) => !due).map(({ subject, key }) => ({ pos: subject.pos, key }));
+  const done = changes.filter(({ due }) => !due);
   const wanted = changes.flatMap(({ subject, key, due }) => {
     if (!due) return [];
     const task: Task = { ...due, claim: subject.id, run: subject.event.run };
@@ -59,10 +56,14 @@ export async function storeChecks(
     };
   });
   if (done.length > 0) {
-    await transaction.query(`delete from checks where ctid = any(array(select row from ${located('')}))`, [
-      workspace,
-      JSON.stringify(done),
-    ]);
+    await transaction.query(
+      `delete from checks where pos = any($2) and workspace || '' = $1 and pos || key = any($3)`,
+      [
+        workspace,
+        numbers(done.map(({ subject }) => subject.pos)),
+        `{${done.map(({ subject, key }) => `${subject.pos}${key}`).join()}}`,
+      ],
+    );
   }
   if (wanted.length === 0) return;
   await transaction.query(
@@ -127,9 +128,10 @@ export class DueChecks {
       reason: lastReason,
     }));
     // Rows that the projector holds are skipped, so that the two never deadlock; their leases run out instead.
-    const given = located(', version bigint, at bigint, reason text').replace('for update', 'for update skip locked');
+    const given = `select given.*, c.ctid as row from json_to_recordset($2) given (pos bigint, key text, version bigint, at bigint, reason text),
+      lateral (select ctid from checks where pos = given.pos and workspace || '' = $1 and key = given.key for update skip locked) c`;
     await this.database.query(
-      `with given as (select * from ${given}),
+      `with given as (${given}),
        ended as (delete from checks c using given where c.ctid = given.row and c.ctid = any(array(select row from given)) and given.at is null and c.version = given.version)
        update checks c set leased_until = 0, last_reason = given.reason, next_at = case when c.version = given.version then given.at else c.not_before end
        from given where c.ctid = given.row and c.ctid = any(array(select row from given)) and (given.at is not null or c.version <> given.version)`,

@@ -4,6 +4,7 @@ import { canonical } from '@readback/proof';
 import { Pool } from 'undici';
 import type { Capability } from '../../config/config-file';
 import type { Installation } from '../../config/installation';
+import { fetchAnswer } from './fetch-answer';
 import { ABSENT, type Method, stateOf, tooLarge } from './method';
 
 const UNPROVEN: Reading = {
@@ -37,16 +38,15 @@ export function apiMethod(config: Capability<'api'>, database: Sql, installation
   const fingerprint = installation.mac('capability', canonical({ workspace, url, headers }));
   let proven = false;
 
-  async function get(entity: string, signal: AbortSignal): Promise<Reading> {
+  async function get(entity: string, deadline: number): Promise<Reading> {
     const path = pathFor(url, entity);
     if (path === undefined) return { unknown: 'the entity cannot be put in a URL safely' };
     try {
-      const { statusCode, body } = await pool.request({ method: 'GET', path, headers, signal });
-      if (statusCode >= 200 && statusCode < 300) return stateOf(await body.bytes());
-      await body.dump();
-      if (statusCode === 404) return ABSENT;
+      const { status, body } = await fetchAnswer(pool, path, headers, deadline);
+      if (status >= 200 && status < 300) return stateOf(body);
+      if (status === 404) return ABSENT;
       return {
-        unknown: `it answered ${statusCode}${statusCode >= 300 && statusCode < 400 ? ', and redirects are not followed' : ''}`,
+        unknown: `it answered ${status}${status >= 300 && status < 400 ? ', and redirects are not followed' : ''}`,
       };
     } catch (error) {
       if ((error as { code?: string }).code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') return tooLarge(max_bytes);
@@ -61,15 +61,15 @@ export function apiMethod(config: Capability<'api'>, database: Sql, installation
 
   return {
     async read(entity) {
-      const signal = AbortSignal.timeout(timeout);
-      const reading = await get(entity, signal);
+      const deadline = performance.now() + timeout;
+      const reading = await get(entity, deadline);
       if (proven || 'unknown' in reading) return reading;
       if ('state' in reading) await prove();
       else if (
         (await database.query('select from proven_capabilities where fingerprint = $1', [fingerprint])).length > 0
       )
         proven = true;
-      else if (probe !== undefined && 'state' in (await get(probe, signal))) await prove();
+      else if (probe !== undefined && 'state' in (await get(probe, deadline))) await prove();
       return proven ? reading : UNPROVEN;
     },
     close: () => pool.destroy(),

@@ -18,11 +18,13 @@ export function causeOf(error: unknown): string {
   return `the read failed (${typeof code === 'string' && /^\w{1,40}$/.test(code) ? code : 'no connection'})`;
 }
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 /** Bytes that should be JSON, as a state. */
 export function stateOf(bytes: Uint8Array): Reading {
   let state: Json;
   try {
-    state = parseJson(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    state = parseJson(UTF8.decode(bytes));
   } catch {
     return { unknown: 'the answer is not JSON' };
   }
