@@ -63,31 +63,51 @@ export class Restorer {
   private async reinstate(workspace: string, last: number, onProgress: OnProgress): Promise<Manifest> {
     const done = (await this.ledgers(workspace))[0]?.size ?? 0;
     let [entries, aliases, bytes] = [new Array<Stored>(), new Array<Alias>(), 0];
+    // The next batch is read and checked while PostgreSQL takes this one.
+    let storing = Promise.resolve();
     const store = async (floor?: number) => {
-      await this.projector.transaction((_project, _transaction, reinstate) =>
-        reinstate(workspace, (head) => resequence(head, entries, aliases, floor)),
-      );
-      if (entries.length > 0) onProgress(workspace, entries.at(-1)!.seq + 1);
+      await storing;
+      storing = this.store(workspace, entries, aliases, floor, onProgress);
+      storing.catch(() => {});
       [entries, aliases, bytes] = [[], [], 0];
     };
 
     let seal!: Manifest;
-    for await (const piece of this.reader.read(workspace, last)) {
-      if ('seal' in piece) seal = piece.seal;
-      if ('aliases' in piece)
-        [aliases, bytes] = [aliases.concat(piece.aliases), bytes + ALIAS_BYTES * piece.aliases.length];
-      for (const entry of 'entries' in piece ? piece.entries : []) {
-        if (entry.seq < done) continue;
-        entries.push(storedOf(entry));
-        bytes += entry.body.length;
+    try {
+      for await (const piece of this.reader.read(workspace, last)) {
+        if ('seal' in piece) seal = piece.seal;
+        if ('aliases' in piece)
+          [aliases, bytes] = [aliases.concat(piece.aliases), bytes + ALIAS_BYTES * piece.aliases.length];
+        for (const entry of 'entries' in piece ? piece.entries : []) {
+          if (entry.seq < done) continue;
+          entries.push(storedOf(entry));
+          bytes += entry.body.length;
+        }
+        if (bytes >= BATCH_BYTES) await store();
       }
-      if (bytes >= BATCH_BYTES) await store();
+      await store(seal.watermark);
+    } finally {
+      await storing;
     }
-    await store(seal.watermark);
 
     const { ws } = (await this.ledgers(workspace))[0]!;
     await this.sealer.agreeing(new StoredLog(this.database, workspace, ws), seal);
     await rememberSeal(this.database, ws, sealOf(seal));
     return seal;
+  }
+
+  private async store(
+    workspace: string,
+    entries: Stored[],
+    aliases: Alias[],
+    floor: number | undefined,
+    onProgress: OnProgress,
+  ): Promise<void> {
+    await this.projector.transaction(async (_project, transaction, reinstate) => {
+      // A batch that a crash forgets is read again, and the commit that ends the restore waits for all before it.
+      await transaction.query('set local synchronous_commit = off');
+      await reinstate(workspace, (head) => resequence(head, entries, aliases, floor));
+    });
+    if (entries.length > 0) onProgress(workspace, entries.at(-1)!.seq + 1);
   }
 }
