@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { eventually } from './testing/eventually';
 import { startServer } from './testing/server';
 
@@ -43,8 +44,8 @@ it('counts the claims that lists show, now and as of an earlier entry', async ()
     total: 4,
     items: [
       { name: 'b\u00e9ta', ...tally({ contradicted: 1 }) },
-      { name: 'alpha', ...tally({ supported: 1, uncertain: 1 }) },
       tally({ unchecked: 2 }),
+      { name: 'alpha', ...tally({ supported: 1, uncertain: 1 }) },
       { name: 'derived', ...tally({ supported: 1 }) },
     ],
   });
@@ -64,6 +65,87 @@ it('counts the claims that lists show, now and as of an earlier entry', async ()
     ['false', 'uncertain', 'contradicted'],
   ]);
   expect(await api.all('/v1/overview/regraded', { since_seq: seq, as_of_seq: seq })).toEqual([]);
+});
+
+describe('over many stretches of a ledger, with regrades and corrections between them', () => {
+  const [ROUNDS, CLAIMS, TURNS] = [6, 250, 2_600];
+  const seqs: number[] = [];
+  let api;
+  const listed = async (query) =>
+    (await api.all('/v1/claims', { ...query, superseded: true, limit: 1000 })).filter(
+      ({ status, superseded_by }) => status === 'contradicted' || superseded_by.length === 0,
+    );
+  const tallyOf = (claims) => claims.reduce((sum, { status }) => ({ ...sum, [status]: sum[status] + 1 }), tally());
+
+  beforeAll(async () => {
+    api = await server.admin.workspace('long');
+    await api.apply(SEND);
+    const draws = fc.sample(fc.noBias(fc.nat()), { seed: 1, numRuns: 20_000 });
+    const pick = (values) => values[draws.pop()! % values.length];
+    const made: { id: string; run: string }[] = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      const claims = Array.from({ length: CLAIMS }, (_, n) => ({
+        summary: 'Sent',
+        run: `${round}-${n}`,
+        control: pick(['send', 'send', 'unknown', undefined]),
+        agent: round === 0 && n < 5 ? 'rare' : pick(['alpha', 'beta']),
+        event_ts: ago((ROUNDS - 1 - round) * pick([9, 10, 11]) + 0.01),
+        supersedes: round > 0 && n % 10 === 0 ? pick(made).id : undefined,
+      }));
+      made.push(...(await api.publish(...claims)).map(({ id }, n) => ({ id, run: claims[n].run })));
+      const evidence = Array.from({ length: 100 }, () => pick(made).run).flatMap((run) =>
+        pick([call(run), call(run).slice(0, 1), [{ type: 'run_end', run }]]),
+      );
+      const turn = { type: 'turn', run: 'talk', role: 'user', text: `${round}` };
+      const turns = Array.from({ length: TURNS }, (_, n) => ({ ...turn, turn: n }));
+      seqs.push((await api.publish(...evidence, ...turns)).at(-1).seq);
+    }
+  }, 300_000);
+
+  it('counts what the list holds, at any moment and for any period', async () => {
+    const moments = [{}, { as_of_seq: seqs[2] }, { as_of_seq: 16_383 }];
+    for (const moment of moments) {
+      const claims = await listed(moment);
+      for (const period of [{ last: '20h' }, {}, { last: '1h' }]) {
+        const {
+          from = '',
+          counts,
+          overdue,
+          series,
+          step_ms,
+          agents,
+          findings,
+        } = await api.get('/v1/overview', { ...moment, ...period });
+        const inPeriod = claims.filter(({ event_ts }) => event_ts >= from);
+        expect(counts).toEqual(tallyOf(inPeriod));
+        expect(overdue.count).toBe(tallyOf(inPeriod.filter(({ event_ts }) => event_ts <= overdue.before)).uncertain);
+        for (const { start, ...bucket } of series) {
+          const within = ({ event_ts }) => Math.floor((Date.parse(event_ts) - Date.parse(start)) / step_ms) === 0;
+          expect(bucket).toEqual(tallyOf(inPeriod.filter(within)));
+        }
+        expect(agents.total).toBe(new Set(inPeriod.map(({ agent }) => agent)).size);
+        for (const { name, ...group } of agents.items)
+          expect(group).toEqual(tallyOf(inPeriod.filter(({ agent }) => agent === name)));
+        expect(findings).toEqual(counts.contradicted > 0 ? [{ code: 'no_action', count: counts.contradicted }] : []);
+      }
+    }
+  });
+
+  it('lists by finding and by status, with and without a rare agent, what the whole list holds', async () => {
+    for (const moment of [{}, { as_of_seq: seqs[2] }]) {
+      const all = (query = {}) => api.all('/v1/claims', { ...moment, ...query, superseded: true, limit: 200 });
+      const claims = await all();
+      const expectList = async (query, fits) =>
+        expect((await all(query)).map(({ id }) => id)).toEqual(claims.filter(fits).map(({ id }) => id));
+      for (const finding of ['no_action', 'awaiting_result', 'unknown_control', 'reversed'])
+        await expectList({ finding }, ({ findings }) => findings.some(({ code }) => code === finding));
+      for (const agent of ['rare', 'alpha'])
+        await expectList(
+          { agent, status: 'uncertain' },
+          (claim) => claim.agent === agent && claim.status === 'uncertain',
+        );
+    }
+  });
 });
 
 it('charts an empty workspace, and one whose claims are millennia apart', async () => {

@@ -7,7 +7,7 @@ import { passes } from '../schema/conditions';
 import { idKey, numbers } from '../schema/keys';
 import { type Moment, pageOf } from '../views/moment';
 import type { DerivedClaim } from '../views/store-changes';
-import { CLAIM_COLUMNS, type ClaimQuery, type ClaimRow, gradeAsOf, listStatement } from './list-statement';
+import { CLAIM_COLUMNS, type ClaimQuery, type ClaimRow, gradeAsOf, selectClaims } from './list-statement';
 import { type Graded, present } from './present';
 import { supersedersOf } from './superseders';
 
@@ -25,7 +25,7 @@ export class Claims {
   constructor(private readonly database: Database) {}
 
   async list(moment: Moment, query: ClaimQuery): Promise<Page<Claim>> {
-    const rows = await this.database.query<ClaimRow>(...listStatement(moment, query));
+    const rows = await selectClaims(this.database, moment, query);
     const graded = await this.load(moment, rows.slice(0, query.limit));
     const claims = await this.present(moment, graded);
     const last = rows.length > graded.length ? rows[graded.length - 1] : undefined;

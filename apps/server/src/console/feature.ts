@@ -1,10 +1,13 @@
 import type { Feature } from '../feature';
 import { ConsoleController } from './console.controller';
+import { consoleSchema } from './console.migration';
 import { OverviewController } from './overview.controller';
 import { Regrades } from './regrades';
 import { Statistics } from './statistics';
+import { Tallies } from './tallies';
 
 export const consoleFeature: Feature = {
   controllers: [ConsoleController, OverviewController],
-  api: [Statistics, Regrades],
+  api: [Statistics, Tallies, Regrades],
+  migrations: [consoleSchema],
 };

@@ -2,9 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { Page, Regraded } from '@readback/contracts';
 import { Database } from '@readback/platform';
 import { Claims } from '../claims/claims';
-import { gradeAsOf } from '../claims/list-statement';
+import { claimAt, gradeAsOf } from '../claims/list-statement';
 import { type Moment, pageOfRows } from '../views/moment';
-import { ofClaim } from './of-claim';
 
 type Row = { pos: number; id: string } & Regraded['was'];
 
@@ -18,7 +17,7 @@ export class Regrades {
   /** Only the grades that were in force at `seq` and have since been replaced are looked at. */
   async since(moment: Moment, seq: number, limit: number): Promise<Page<Regraded>> {
     const rows = await this.database.query<Row>(
-      `select c.pos, encode(${ofClaim('id', 'c.view', 'c.pos')}, 'hex') as id, c.level, c.status
+      `select c.pos, (select encode(id, 'hex') from (values (c.pos)) p (place), ${claimAt('$1', 'place')}) as id, c.level, c.status
        from grades c, ${gradeAsOf('$3')}
        where c.view = $1 and c.seq <= $2 and c.until > $2 and c.until <= $3 and c.pos < $4
          and (c.level, c.status) <> (g.level, g.status)
