@@ -1,7 +1,9 @@
+import type { Overview } from '@readback/contracts';
 import { type ItemInput, Readback } from '@readback/sdk';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import type { Api } from '../src/testing/api';
 import { runCommand } from '../src/testing/command';
 import { type Conversation, conversations, SAYING } from './conversations';
@@ -85,3 +87,29 @@ export const clients: Scenario = async (bench) => [
   await publishing(bench, "The SDK's batcher", timedRecording),
   await importing(bench),
 ];
+
+/** tau-bench's airline conversations under the example's controls, as often over as a quarter of a load takes. */
+export const transcripts: Scenario = async (bench) => {
+  const [work, folder] = ['readback import, real transcripts', process.env.READBACK_TEST_DATA];
+  if (!folder) return [{ work, measured: 'not run: READBACK_TEST_DATA is not set' }];
+  const file = join(folder, 'transcripts/tau-bench/gpt-4o-airline.json');
+  const runs = JSON.parse(await readFile(file, 'utf8')) as { task_id: number }[];
+  const copy = (n: number) => runs.map((run) => JSON.stringify({ ...run, task_id: `${run.task_id}.${n}` }));
+  const admin = await bench.workspace();
+  await admin.ok(
+    'POST',
+    '/v1/definitions',
+    parse(await readFile('examples/airline/controls.yaml', 'utf8'), { merge: true }),
+  );
+
+  // The first copy warms the compiler up, and shows what each of the others must leave.
+  const empty = await lastSeq(admin);
+  await timedCommand(admin, 'import', copy(0));
+  const { as_of_seq: before, counts } = (await admin.get('/v1/overview')) as Overview;
+  const copies = Math.ceil(bench.events / 4 / (before - empty));
+  const events = copies * (before - empty);
+  const lines = Array.from({ length: copies }, (_, n) => copy(n + 1)).flat();
+  const rate = events / (await timedCommand(admin, 'import', lines));
+  await checkGraded(admin, before, events, copies * counts.supported);
+  return [{ work, measured: perSecond(rate), ratio: rate / bench.httpRate, of: 'HTTP', target: { atLeast: 0.6 } }];
+};

@@ -3,7 +3,7 @@ import type { Api } from '../src/testing/api';
 import { startServer, type TestServer } from '../src/testing/server';
 import { generate, singles, WARM_UP_EVENTS } from './events';
 import { accept, checkGraded, gradedRate, lastSeq, publishes } from './load';
-import { cpuOf, peakMegabytes } from './processes';
+import { cpuOf, peakMegabytes, shares } from './processes';
 import type { Row, Scenario } from './scenario';
 
 const MEMORY_MB = 500;
@@ -16,8 +16,7 @@ export async function cpuRow(work: string, api: Api, events: string[], size: num
     await api.get('/v1/log/checkpoint');
   });
   await checkGraded(api, before, events.length);
-  const shares = [...times].map(([name, time]) => [name, time / events.length] as const);
-  return { work, measured: shares.map(([name, share]) => `${share.toFixed(1)} µs ${name}`).join('\n') };
+  return { work, measured: shares(times, events.length) };
 }
 
 export function memoryRow(server: TestServer): Row {

@@ -42,6 +42,8 @@ function prose(length: number): string {
 export interface Shape {
   /** Of each event. */
   bytes?: number;
+  /** Of each result, in place of `bytes`. */
+  outputBytes?: number;
   /** Puts all events in this run. */
   run?: string;
   /** Makes all claims about this entity. */
@@ -54,14 +56,14 @@ export interface Shape {
 export function generate(count: number, { bytes = EVENT_BYTES, ...shape }: Shape = {}): string[] {
   const tag = randomBytes(4).toString('hex');
   const texts: string[] = [];
-  const add = (make: (text: string) => ItemInput) => {
+  const add = (make: (text: string) => ItemInput, size = bytes) => {
     const stamp = {
       agent: 'support-bot',
       event_ts: new Date().toISOString(),
       idempotency_key: `${tag}-${texts.length}`,
     };
     const bare = JSON.stringify({ ...make('@'), ...stamp });
-    texts.push(bare.replace('@', prose(Math.max(10, bytes - bare.length))));
+    texts.push(bare.replace('@', prose(Math.max(10, size - bare.length))));
   };
   for (let n = 0; texts.length < count; n++) {
     const { run = `run-${tag}-${n}`, entity = `card_${tag}_${n}` } = shape;
@@ -75,7 +77,7 @@ export function generate(count: number, { bytes = EVENT_BYTES, ...shape }: Shape
       name: 'block_card',
       arguments: { card_id: entity, reason },
     }));
-    add((note) => ({ type: 'result', run, call_id, ok: true, output: { blocked: true, note } }));
+    add((note) => ({ type: 'result', run, call_id, ok: true, output: { blocked: true, note } }), shape.outputBytes);
     add((summary) => ({ run, turn, control, entity, summary }));
   }
   return texts;

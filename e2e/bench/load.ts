@@ -1,5 +1,6 @@
 import type { Claim, Overview, Page } from '@readback/contracts';
 import type { Api } from '../src/testing/api';
+import { generate, type Shape } from './events';
 import { post, sendAll } from './wire';
 
 /** The requests that publish some events, `size` in each. */
@@ -19,6 +20,17 @@ export const accept = ({ url }: Api, requests: Buffer[], clients: number): Promi
 /** Publishes events, `size` a request, from some clients at once. Gives the events a second. */
 export const publishAll = async (api: Api, events: string[], size = 1000, clients = 4): Promise<number> =>
   events.length / (await accept(api, publishes(api, events, size), clients));
+
+/** The most events that the generator holds at once. */
+const LOAD_EVENTS = 100_000;
+
+/** `publishAll` of any number of fresh events. The time that it takes to make them does not count. */
+export async function publishLoads(api: Api, count: number, shape?: Shape): Promise<number> {
+  let seconds = 0;
+  for (let left = count; left > 0; left -= LOAD_EVENTS)
+    seconds += await accept(api, publishes(api, generate(Math.min(left, LOAD_EVENTS), shape), 1000), 4);
+  return count / seconds;
+}
 
 export const lastSeq = async (api: Api): Promise<number> =>
   ((await api.get('/v1/claims', { limit: 1 })) as Page<Claim>).as_of_seq;

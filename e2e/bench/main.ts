@@ -5,15 +5,16 @@ import { CONTROL, generate, singles, WARM_UP_EVENTS } from './events';
 import { measureFloor } from './floor';
 import { gradedRate } from './load';
 import { type Bench, medianOfThree, perSecond, type Row } from './scenario';
-import { SCENARIOS } from './scenarios';
+import { LONG_SCENARIOS, SCENARIOS } from './scenarios';
 
 const { values: options } = parseArgs({
   options: { quick: { type: 'boolean' }, events: { type: 'string' }, only: { type: 'string' } },
 });
 const events = 4 * Math.ceil(Number(options.events ?? (options.quick ? 20_000 : 100_000)) / 4);
 const names = options.only?.split(',').filter((name) => name !== 'http') ?? Object.keys(SCENARIOS);
-const unknown = names.find((name) => !Object.hasOwn(SCENARIOS, name));
-if (unknown) throw new Error(`--only: ${unknown} is none of http, ${Object.keys(SCENARIOS).join(', ')}`);
+const scenarios = { ...SCENARIOS, ...LONG_SCENARIOS };
+const unknown = names.find((name) => !Object.hasOwn(scenarios, name));
+if (unknown) throw new Error(`--only: ${unknown} is none of http, ${Object.keys(scenarios).join(', ')}`);
 
 function cellsOf({ work, measured, ratio, of, target }: Row): string[] {
   if (ratio === undefined) return [work, measured, '', ''];
@@ -65,12 +66,12 @@ try {
   for (const name of names) {
     console.error(`Measuring ${name}...`);
     // A scenario that fails, such as for want of a broker, fails the run but does not cost the others' figures.
-    const rows = await SCENARIOS[name]!(bench).catch((error: unknown) => {
+    const rows = await scenarios[name]!(bench).catch((error: unknown) => {
       console.error(error);
       process.exitCode = 1;
       return [{ work: name, measured: 'failed' }];
     });
-    for (const cells of rows.map(cellsOf)) console.error(`  ${cells.join('  ')}`);
+    for (const cells of rows.map(cellsOf)) console.error(`  ${cells.join('  ').replaceAll('\n', ', ')}`);
     table.push(...rows.map(cellsOf));
   }
 } finally {

@@ -46,7 +46,8 @@ interface Target {
   acknowledged: string[];
 }
 
-const quantile = (values: number[], q: number) => values.toSorted((a, b) => a - b)[Math.floor(q * (values.length - 1))]!;
+const quantile = (values: number[], q: number) =>
+  values.toSorted((a, b) => a - b)[Math.floor(q * (values.length - 1))]!;
 
 /** Of the largest process. */
 async function residentMb(server: TestServer): Promise<number> {
@@ -107,7 +108,7 @@ async function checkKept({ api, acknowledged }: Target, size: number): Promise<n
     DRAIN_MS,
   );
   const kept = new Map<string, number>();
-  for (let after_seq = -1; after_seq < (last.body as { accepted: { seq: number }[] }).accepted[0]!.seq; ) {
+  for (let after_seq = -1; after_seq < (last.body as { accepted: { seq: number }[] }).accepted[0]!.seq;) {
     const page = (await api.get('/v1/events', { after_seq, limit: 1000 })) as Page<Entry>;
     for (const mark of page.items.map(({ event }) => event.idempotency_key?.slice(0, 8) ?? ''))
       kept.set(mark, (kept.get(mark) ?? 0) + 1);

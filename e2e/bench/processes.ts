@@ -41,6 +41,10 @@ export async function cpuOf(work: () => Promise<unknown>): Promise<Map<string, n
   return new Map([...cpuTimes()].map(([name, time]) => [name, time - (before.get(name) ?? 0)]));
 }
 
+/** CPU times as a cell of the table, each divided among `count` pieces of work. */
+export const shares = (times: Map<string, number>, count: number): string =>
+  [...times].map(([name, time]) => `${(time / count).toFixed(1)} µs ${name}`).join('\n');
+
 /** The most memory that a process has held, in megabytes. Needs Linux. */
 export const peakMegabytes = (pid: number): number =>
   Math.round((Number(/^VmHWM:\s*(\d+)/m.exec(about(pid, 'status'))![1]) * 1024) / 1e6);

@@ -1,14 +1,15 @@
 import type { Accepted, Claim, Page } from '@readback/contracts';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { Worker } from 'node:worker_threads';
 import { Pool } from 'undici';
 import { eventually } from '../src/testing/eventually';
 import { startServer } from '../src/testing/server';
-import { publishAll } from './load';
-import { inMs, latency, perSecond, type Scenario, timed } from './scenario';
+import { checkGraded, lastSeq, publishAll } from './load';
+import { cpuOf, shares } from './processes';
+import { inMs, latency, medianOfThree, perSecond, type Scenario, timed } from './scenario';
 
 const CONNECTIONS = 16;
+const DRAIN_MS = 300_000;
 
 async function bareRate(origin: string, count: number): Promise<number> {
   const pool = new Pool(origin, { connections: CONNECTIONS });
@@ -21,38 +22,57 @@ async function bareRate(origin: string, count: number): Promise<number> {
   return count / seconds;
 }
 
-/** Claims that are verified against a local service which answers at once. */
+/** On a thread of its own, so that it costs the bare client no more than it costs the verifier. */
+async function startSystem() {
+  const held = new Int32Array(new SharedArrayBuffer(4));
+  const worker = new Worker(
+    `const { parentPort, workerData: held } = require('node:worker_threads');
+     const server = require('node:http').createServer((_, response) => {
+       Atomics.wait(held, 0, 1);
+       response.end('{"status":"blocked"}');
+     }).listen(0, '127.0.0.1', () => parentPort.postMessage(server.address().port));`,
+    { eval: true, workerData: held },
+  );
+  const [port] = (await once(worker, 'message')) as [number];
+  return {
+    origin: `http://127.0.0.1:${port}`,
+    /** Answers nothing until some work is done. */
+    async silentDuring(work: () => Promise<unknown>) {
+      Atomics.store(held, 0, 1);
+      await work().finally(() => Atomics.store(held, 0, 0) + Atomics.notify(held, 0));
+    },
+    stop: () => worker.terminate(),
+  };
+}
+
+const claimOn = (entity: string) => ({ summary: 'The card is blocked.', control: 'blocked', entity });
+
+/** Due checks that are leased, read from a local service which answers at once, recorded and graded. */
 export const readBacks: Scenario = async ({ events }) => {
-  const system = createServer((_, response) => response.end('{"status":"blocked"}'));
-  await once(system.listen(0, '127.0.0.1'), 'listening');
-  const origin = `http://127.0.0.1:${(system.address() as AddressInfo).port}`;
-  const server = await startServer({
-    config: { capabilities: { card: { method: 'api', url: `${origin}/{entity}` } } },
-  });
+  const system = await startSystem();
+  const card = { method: 'api', url: `${system.origin}/{entity}`, concurrency: CONNECTIONS, timeout: '1m' };
+  const server = await startServer({ config: { capabilities: { card } } });
   try {
     const { admin } = server;
     await admin.apply({
       id: 'blocked',
       verification: { after: [{ capability: 'card', expect: { status: 'blocked' } }] },
     });
-    const claimOn = (entity: string) => ({ summary: 'The card is blocked.', control: 'blocked', entity });
 
-    const count = Math.ceil(events / 8);
-    const seconds = await timed(async () => {
-      await publishAll(
-        admin,
-        Array.from({ length: count }, (_, n) => JSON.stringify(claimOn(`card_${n}`))),
-        1000,
-        1,
+    const count = Math.ceil(events / 4);
+    const open = () => admin.get('/v1/claims', { status: 'uncertain', limit: 1 }) as Promise<Page<Claim>>;
+    let cpu!: Map<string, number>;
+    const rate = await medianOfThree(async () => {
+      const before = await lastSeq(admin);
+      const claims = Array.from({ length: count }, (_, n) => JSON.stringify(claimOn(`card_${before + n}`)));
+      await system.silentDuring(() => publishAll(admin, claims));
+      const seconds = await timed(
+        async () => (cpu = await cpuOf(() => eventually(open, ({ items }) => items.length === 0, DRAIN_MS))),
       );
-      await eventually(
-        () => admin.get('/v1/claims', { status: 'uncertain', limit: 1 }) as Promise<Page<Claim>>,
-        ({ items }) => items.length === 0,
-        300_000,
-      );
+      await checkGraded(admin, before, 2 * count, count);
+      return count / seconds;
     });
-    const verified = (await admin.all('/v1/claims', { level: 'verified', limit: 1000 })).length;
-    if (verified !== count) throw new Error(`${verified} of ${count} claims were verified`);
+    const bare = await medianOfThree(() => bareRate(system.origin, count));
 
     const lone = await latency((n) => admin.publish({ summary: `Note ${n}` }));
     const settled = await latency(async (n) => {
@@ -62,12 +82,13 @@ export const readBacks: Scenario = async ({ events }) => {
     });
     return [
       {
-        work: 'Read-backs, publishing included',
-        measured: perSecond(count / seconds, 'claims'),
-        ratio: count / seconds / (await bareRate(origin, count)),
+        work: 'Read-backs',
+        measured: `${perSecond(rate, 'reads')} (bare: ${perSecond(bare, 'reads')})`,
+        ratio: rate / bare,
         of: 'a bare client',
         target: { atLeast: 0.25 },
       },
+      { work: 'CPU a read-back', measured: shares(cpu, count) },
       {
         work: 'Publish to verified',
         measured: `${inMs(settled)} (publish: ${inMs(lone)})`,
@@ -78,6 +99,6 @@ export const readBacks: Scenario = async ({ events }) => {
     ];
   } finally {
     await server.stop();
-    system.close().closeAllConnections();
+    await system.stop();
   }
 };

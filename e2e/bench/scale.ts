@@ -1,32 +1,36 @@
 import { startServer } from '../src/testing/server';
-import { generate } from './events';
-import { checkGraded, lastSeq, publishAll } from './load';
+import { memoryRow } from './costs';
+import { generate, WARM_UP_EVENTS } from './events';
+import { firstPages, publishCommon, publishRare } from './first-pages';
+import { checkGraded, gradedRate, lastSeq, publishLoads } from './load';
 import { receipts } from './proofs';
-import { asOfRow, firstPages } from './reads';
 import { replay } from './replays';
-import { inMs, perSecond, type Row, type Scenario, timed } from './scenario';
+import { type Bench, inMs, perSecond, type Row, type Scenario, timed } from './scenario';
 
-const LOADS = 10;
-/** A server whose memory grew with its ledger would not get through with this heap. */
-const HEAP_MB = 300;
+/** Ordinary events for each claim of `publishCommon`. */
+const EVENTS_PER_COMMON = 50;
 
-/** One workspace with ten times the events of a load: ingest, reads, receipts and a replay, on a capped heap. */
-export const scale: Scenario = async (bench) => {
-  const server = await startServer({ env: { NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}` } });
+/** One workspace at `tenth` events and at ten times as many: ingest, first pages, receipts, a replay and memory. */
+async function grow(bench: Bench, tenth: number): Promise<Row[]> {
+  const server = await startServer();
   try {
+    await gradedRate(await bench.workspace(server), generate(WARM_UP_EVENTS));
     const admin = await bench.workspace(server);
-    const [before, events] = [await lastSeq(admin), LOADS * bench.events];
-    const load = () => publishAll(admin, generate(bench.events));
+    await publishRare(admin);
+    const [before, events, common] = [await lastSeq(admin), 10 * tenth, Math.ceil(tenth / EVENTS_PER_COMMON)];
+    const load = () => publishCommon(admin, common).then(() => publishLoads(admin, tenth));
+    // Sealing that is still under way would weigh on one size more than on the other.
+    const pages = () => admin.get('/v1/log/checkpoint').then(() => firstPages(admin));
     const rates = [await load()];
-    const small = await firstPages(admin);
-    while (rates.length < LOADS) rates.push(await load());
-    await checkGraded(admin, before, events);
-    const ingest = LOADS / rates.reduce((sum, rate) => sum + 1 / rate, 0);
+    const small = await pages();
+    while (rates.length < 10) rates.push(await load());
+    const catchUp = await timed(() => admin.get('/v1/overview'));
+    await checkGraded(admin, before, events + 10 * common, events / 4);
+    const ingest = 10 / rates.reduce((sum, rate) => sum + 1 / rate, 0);
 
-    const { times } = await firstPages(admin);
+    const large = await pages();
     const [receipt] = await receipts({ ...bench, loaded: admin });
     const replayed = events / (await timed(() => replay(admin, 'whole')));
-    const resident = Number(/^process_resident_memory_bytes (\d+)/m.exec(await server.metrics())?.[1]);
     const rows: Row[] = [
       {
         work: 'Ingest of the last tenth',
@@ -35,14 +39,17 @@ export const scale: Scenario = async (bench) => {
         of: 'the first',
         target: { atLeast: 0.7 },
       },
-      ...times.map(({ work, now }, at) => ({
-        work,
-        measured: inMs(now),
-        ratio: now / small.times[at]!.now,
-        of: 'a tenth',
-        target: { atMost: 2 },
-      })),
-      ...times.map(asOfRow),
+      ...large.flatMap(({ work, now, then }, at) => [
+        { work, measured: inMs(now), ratio: now / small[at]!.now, of: 'a tenth', target: { atMost: 2 } },
+        {
+          work: `${work}, as of the middle`,
+          measured: inMs(then),
+          ratio: then / now,
+          of: 'now',
+          target: { atMost: 2 },
+        },
+      ]),
+      { work: 'Overview, the first after nine tenths', measured: inMs(1000 * catchUp) },
       receipt!,
       {
         work: 'Replay and comparison',
@@ -51,10 +58,13 @@ export const scale: Scenario = async (bench) => {
         of: 'ingest',
         target: { atLeast: 1.5 },
       },
-      { work: `Memory at the end, heap capped at ${HEAP_MB} MB`, measured: `${Math.round(resident / 1e6)} MB` },
+      memoryRow(server),
     ];
-    return rows.map((row) => ({ ...row, work: `Ten loads: ${row.work}` }));
+    return rows.map((row) => ({ ...row, work: `At ${events.toLocaleString('en')}: ${row.work}` }));
   } finally {
     await server.stop();
   }
-};
+}
+
+export const scale: Scenario = (bench) => grow(bench, bench.events);
+export const fiveMillion: Scenario = (bench) => grow(bench, 500_000);

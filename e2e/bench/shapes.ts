@@ -1,32 +1,64 @@
-import { CONTROL, generate, type Shape } from './events';
-import { gradedRate } from './load';
-import { perSecond, type Row, type Scenario } from './scenario';
+import { startServer } from '../src/testing/server';
+import { CONTROL, generate, type Shape, WARM_UP_EVENTS } from './events';
+import { accept, checkGraded, gradedRate, lastSeq, publishes, publishLoads } from './load';
+import { type Bench, perSecond, type Row, type Scenario } from './scenario';
 
 const CONTROLS = 1_000;
+const OUTPUT_BYTES = 10_000;
+/** Each of the many workspaces gets one request of this many events. */
+const WORKSPACE_EVENTS = 100;
+const WORKSPACE_CLIENTS = 32;
+
+const many = (count: number) => count.toLocaleString('en');
+
+const row = ({ httpRate }: Bench, work: string, rate: number): Row => ({
+  work,
+  measured: perSecond(rate),
+  ratio: rate / httpRate,
+  of: 'HTTP',
+  target: { atLeast: 0.5 },
+});
 
 /** Ingest of inputs that a naive fold would be slow on. */
 export const shapes: Scenario = async (bench) => {
-  const row = (work: string, rate: number): Row => ({
-    work,
-    measured: perSecond(rate),
-    ratio: rate / bench.httpRate,
-    of: 'HTTP',
-    target: { atLeast: 0.5 },
-  });
-  const rateOf = async (shape: Shape, count = bench.events) =>
-    gradedRate(await bench.workspace(), generate(count, shape));
+  const { events } = bench;
+  const rateOf = async (shape: Shape, count = events) => gradedRate(await bench.workspace(), generate(count, shape));
+
+  const shared = await bench.workspace();
+  const before = await lastSeq(shared);
+  const oneEntity = await publishLoads(shared, 4 * events, { entity: 'card_1' });
+  await checkGraded(shared, before, 4 * events);
 
   const controlled = await bench.workspace();
   await controlled.apply(...Array.from({ length: CONTROLS }, (_, n) => ({ ...CONTROL, id: `control-${n}` })));
-  const large = await rateOf({ bytes: 10_000 }, 4 * Math.ceil(bench.events / 80));
+  const underMany = await gradedRate(controlled, generate(events, { control: (n) => `control-${n % CONTROLS}` }));
+
+  const large = await rateOf({ outputBytes: OUTPUT_BYTES }, 4 * Math.ceil(events / 20));
   return [
-    row('One run', await rateOf({ run: 'long' })),
-    row('One entity', await rateOf({ entity: 'card_1' })),
-    row('One entity in one run', await rateOf({ run: 'long', entity: 'card_1' })),
-    row(
-      '1,000 controls',
-      await gradedRate(controlled, generate(bench.events, { control: (n) => `control-${n % CONTROLS}` })),
-    ),
-    { work: 'Events of 10 KB', measured: `${perSecond(large)}, ${Math.round(large / 100)} MB/s` },
+    row(bench, `One run of ${many(events)} events`, await rateOf({ run: 'long' })),
+    row(bench, 'The same on one entity', await rateOf({ run: 'long', entity: 'card_1' })),
+    row(bench, `One entity with ${many(events)} claims`, oneEntity),
+    row(bench, `${many(CONTROLS)} controls`, underMany),
+    { ...row(bench, 'Outputs of 10 KB, one in each run', large), target: undefined },
   ];
+};
+
+/** One load spread over many workspaces, on a server of their own. */
+export const workspaces: Scenario = async (bench) => {
+  const server = await startServer();
+  try {
+    await gradedRate(await bench.workspace(server), generate(WARM_UP_EVENTS), WORKSPACE_EVENTS);
+    const admins = [];
+    while (admins.length < bench.events / WORKSPACE_EVENTS) {
+      const admin = await bench.workspace(server);
+      admins.push({ admin, before: await lastSeq(admin) });
+    }
+    const requests = admins.flatMap(({ admin }) => publishes(admin, generate(WORKSPACE_EVENTS), WORKSPACE_EVENTS));
+    const seconds = await accept(server.admin, requests, WORKSPACE_CLIENTS);
+    for (const { admin, before } of admins) await checkGraded(admin, before, WORKSPACE_EVENTS);
+    const work = `${many(admins.length)} workspaces, ${WORKSPACE_EVENTS} a request`;
+    return [row(bench, work, (admins.length * WORKSPACE_EVENTS) / seconds)];
+  } finally {
+    await server.stop();
+  }
 };
