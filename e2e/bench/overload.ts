@@ -203,7 +203,7 @@ export const overload: Scenario = async (bench) => {
 export const kafkaOverload: Scenario = async (bench) => {
   const stack = await startStack();
   try {
-    const server = await startServer({ stack: stack.env, env: { KAFKA_PARTITIONS: '1' } });
+    const server = await startServer({ stack: stack.env, env: { KAFKA_PARTITIONS: '1', READBACK_LEDGER_WAIT: '5s' } });
     return await measure(bench, server, 'Kafka overload').finally(() => server.stop());
   } finally {
     await stack.stop();
