@@ -71,7 +71,8 @@ function bodies({ size, bytes }: Flood): (mark: string) => Buffer {
 /** Gives the status. On Kafka every other request asks not to wait for the ledger. */
 async function send(target: Target, mark: string, body: Buffer, eager: boolean): Promise<string> {
   const headers = { authorization: `Bearer ${target.api.key}`, ...(eager && { prefer: 'respond-async' }) };
-  const answer = await target.pool.request({ method: 'POST', path: '/v1/evidence', headers, body });
+  const answer = await target.pool.request({ method: 'POST', path: '/v1/evidence', headers, body }).catch(() => {});
+  if (!answer) return 'no answer';
   const text = await answer.body.text();
   if (answer.statusCode < 300 && text.endsWith('"rejected":[]}')) target.acknowledged.push(mark);
   else if (![429, 503].includes(answer.statusCode) || !answer.headers['retry-after'])

@@ -39,4 +39,10 @@ export function findServer(env = process.env, cwd = process.cwd()): { url: strin
 
 /** A client that rides out overload and restarts, but fails at once if the server is not there to begin with. */
 export const connect = (options: Partial<ReadbackOptions> = {}): Readback =>
-  new Readback({ ...findServer(), retryMs: RETRY_MS, waitForServer: false, ...options });
+  new Readback({
+    ...findServer(),
+    retryMs: RETRY_MS,
+    overloadMs: options.retryMs ?? Infinity,
+    waitForServer: false,
+    ...options,
+  });

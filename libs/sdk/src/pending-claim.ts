@@ -1,4 +1,5 @@
 import type { Claim } from '@readback/contracts';
+import { abortable } from './abortable';
 import type { Claims } from './claims';
 import { RequestError, type RequestErrorCode } from './errors';
 import type { Events } from './events';
@@ -20,11 +21,22 @@ export type RecordedClaim = Recorded & Settles;
 export type PendingClaim = Promise<RecordedClaim> & Settles;
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+/** A short `timeoutMs` still allows this long for the claim to be recorded. */
+const LEAST_RECORD_MS = 30_000;
 const POLL_MS = 100;
 /** Shorter than the idle time-out of common proxies. */
 const HOLD_MS = 25_000;
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+
+/** The queue outlasts an overload of minutes, and a caller who gates a reply on the claim cannot. */
+function within(recorded: Promise<Recorded>, ms: number): Promise<Recorded> {
+  return new Promise((resolve, reject) => {
+    const late = () => reject(new RequestError('unavailable', 'the claim is still being sent', { retryable: true }));
+    const timer = setTimeout(late, Math.min(ms, 2 ** 31 - 1));
+    void recorded.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
 
 /** The ledger's id for a claim that was only queued: it may yet prove a duplicate of another, or be refused. */
 async function sequenced(events: Events, id: string, isOver: () => boolean): Promise<string> {
@@ -49,7 +61,7 @@ export function pendingClaim(recorded: Promise<Recorded>, client: { claims: Clai
       signal?.throwIfAborted();
       return leftMs() === 0;
     };
-    const accepted = await recorded;
+    const accepted = await abortable(within(recorded, Math.max(timeoutMs, LEAST_RECORD_MS)), signal);
     const id = accepted.seq === undefined ? await sequenced(client.events, accepted.id, isOver) : accepted.id;
     for (;;) {
       const claim = await client.claims.get(id, { wait: `${Math.min(leftMs(), HOLD_MS)}ms` }, signal);

@@ -43,6 +43,26 @@ test.each([
   expect(server.requests).toHaveLength(1);
 });
 
+test('a write outlasts `retryMs` while it is turned away, and waits as long as it is told', async () => {
+  const arrivals = [];
+  const server = await stubServer((request, index) => {
+    arrivals.push(performance.now());
+    return index < 2 ? problem(429, 'overloaded', true, { 'retry-after': '1' }) : acceptAll(request);
+  });
+  await new Readback({ ...server.options, retryMs: 1, overloadMs: Infinity }).record({ summary: 'kept' });
+  expect(arrivals).toHaveLength(3);
+  expect(Math.min(arrivals[1] - arrivals[0], arrivals[2] - arrivals[1])).toBeGreaterThanOrEqual(1000);
+});
+
+test('by default a write waits out a Retry-After that a read does not, until its signal aborts', async () => {
+  const server = await stubServer(() => problem(429, 'overloaded', true, { 'retry-after': '99' }));
+  const [client, stop] = [new Readback(server.options), new AbortController()];
+  const upload = client.artifacts.put('bytes', { signal: stop.signal }).catch((error) => error);
+  for (let read = 0; read < 3; read++) await expect(client.whoami()).rejects.toMatchObject({ code: 'overloaded' });
+  stop.abort('enough');
+  expect(await upload).toBe('enough');
+});
+
 test('creating a key is retried after a 429, and not after a lost answer', async () => {
   const server = await stubServer((_, index) => (index === 0 ? problem(429, 'overloaded', true) : 'drop'));
   const created = new Readback(server.options).keys.create({ name: 'bot', role: 'agent' });

@@ -1,5 +1,6 @@
 import { type AnswerOf, type BodyInput, messageOf, type QueryInput, type RouteSpec } from '@readback/contracts';
 import pRetry from 'p-retry';
+import { abortable } from './abortable';
 import { refusalOf, RequestError } from './errors';
 import { serialise } from './serialise';
 
@@ -9,6 +10,11 @@ export interface ConnectionOptions {
   key: string;
   /** For how long a request is retried. The default is 30 s, and 0 tries once. */
   retryMs?: number;
+  /**
+   * For how long a write is retried while the server answers 429: it is there, and has asked for patience. The default
+   * is `retryMs` if that is given, and otherwise 15 minutes.
+   */
+  overloadMs?: number;
   /** How long one attempt may take, besides the `wait` that it asks for. The default is 30 s. */
   timeoutMs?: number;
   /** False: fail at once if no connection can be made to a server that has not answered yet. */
@@ -36,6 +42,7 @@ export interface CallOptions<R extends RouteSpec = RouteSpec> {
 }
 
 const DEFAULT_RETRY_MS = 30_000;
+const DEFAULT_OVERLOAD_MS = 15 * 60_000;
 const DEFAULT_TIMEOUT_MS = 30_000;
 const BACK_OFF = { retries: Infinity, minTimeout: 50, maxTimeout: 5_000, randomize: true };
 const NO_CONNECTION = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
@@ -59,6 +66,13 @@ function reasonOf(error: unknown): string {
   const cause = (error as Error).cause ?? error;
   const { code } = cause as { code?: unknown };
   return typeof code === 'string' ? code : messageOf(cause);
+}
+
+function pause(ms: number, signal?: AbortSignal): Promise<unknown> {
+  let timer: ReturnType<typeof setTimeout>;
+  return abortable(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal).finally(() =>
+    clearTimeout(timer),
+  );
 }
 
 const isStream = (body: unknown) => typeof body === 'object' && body !== null && Symbol.asyncIterator in body;
@@ -126,17 +140,22 @@ export class Transport {
       ...options.headers,
     };
     const request = () => ({ method, headers, signal, ...sending(typeof raw === 'function' ? raw() : (raw ?? json)) });
-    const deadline = performance.now() + retryMs;
+    const start = performance.now();
+    const overloadMs = this.#options.overloadMs ?? this.#options.retryMs ?? DEFAULT_OVERLOAD_MS;
+    let deadline = start + retryMs;
 
     return pRetry(() => this.#attempt(url, request(), timeoutMs + heldMs, read), {
       ...BACK_OFF,
       signal,
-      maxRetryTime: retryMs,
       shouldRetry: async ({ error }) => {
         if (!(error instanceof RequestError) || !error.retryable || isStream(raw)) return false;
         if (!repeatable && error.status !== 429) return false;
-        if (this.#isAbsent(error) || performance.now() + (error.retryAfterMs ?? 0) > deadline) return false;
-        await new Promise((resolve) => setTimeout(resolve, error.retryAfterMs ?? 0));
+        const retryAt = performance.now() + (error.retryAfterMs ?? 0);
+        const isTurnedAway = error.status === 429 && method !== 'GET' && retryAt < start + overloadMs;
+        // An overloaded server may also fail an attempt, which then has all of `retryMs` before it.
+        if (isTurnedAway) deadline = Math.max(deadline, Math.min(retryAt + retryMs, start + overloadMs));
+        else if (this.#isAbsent(error) || retryAt >= deadline) return false;
+        await pause(error.retryAfterMs ?? 0, signal);
         return true;
       },
     }).catch((error: unknown) => {

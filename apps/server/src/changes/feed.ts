@@ -31,7 +31,7 @@ export interface Follower extends Workspace {
 
 /** Leaves nothing of a round in memory but its text, since a slow reader keeps that for long. */
 async function gather(changes: AsyncGenerator<Change, Position>): Promise<{ text: string; reached: Position }> {
-  for (let text = ''; ; ) {
+  for (let text = ''; ;) {
     const { done, value } = await changes.next();
     if (done) return { text, reached: value };
     text += textOf(value);
@@ -97,7 +97,12 @@ export class Feed {
   }
 
   /** Tells what comes after a position, up to an entry at most, and returns how far it came. */
-  private async *round(follower: Follower, after: Position, upTo: number, limit: number): AsyncGenerator<Change, Position> {
+  private async *round(
+    follower: Follower,
+    after: Position,
+    upTo: number,
+    limit: number,
+  ): AsyncGenerator<Change, Position> {
     const { filter } = follower;
     const keys = wantsGrades(filter) ? await this.grades.keys(follower, after, upTo, limit) : [];
     const reached = keys.length === limit ? keys.at(-1)! : endOf(upTo);

@@ -19,7 +19,11 @@ export const heartbeat = (id: string): string => `: heartbeat\nid: ${id}\n\n`;
  * Sends texts no faster than they are read. A reader that holds things up once `signal` has aborted is cut off; it
  * loses nothing, since it can resume.
  */
-export async function sendEvents(response: ServerResponse, texts: AsyncIterable<string>, signal: AbortSignal): Promise<void> {
+export async function sendEvents(
+  response: ServerResponse,
+  texts: AsyncIterable<string>,
+  signal: AbortSignal,
+): Promise<void> {
   try {
     for await (const text of texts) if (!response.write(text)) await once(response, 'drain', { signal });
     response.end();

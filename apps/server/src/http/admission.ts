@@ -76,7 +76,8 @@ export class Admission implements CanActivate {
         labelNames: ['bound'],
         registers: [registry],
         collect() {
-          for (const [bound, shares] of Object.entries({ held, work, reads, waits })) this.set({ bound }, shares[field]);
+          for (const [bound, shares] of Object.entries({ held, work, reads, waits }))
+            this.set({ bound }, shares[field]);
         },
       });
     gauge('taken', 'How much of each bound is in use: bytes for held and work, requests for reads and waits');

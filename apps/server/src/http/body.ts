@@ -44,7 +44,8 @@ const unreadable = (cause: unknown) =>
 
 function weightOf(body: Buffer): number {
   let objects = 0;
-  for (let at = body.indexOf(0x7b); at >= 0 && objects < LIMITS.requestItems; at = body.indexOf(0x7b, at + 1)) objects++;
+  for (let at = body.indexOf(0x7b); at >= 0 && objects < LIMITS.requestItems; at = body.indexOf(0x7b, at + 1))
+    objects++;
   return body.length + OBJECT_WEIGHT * objects;
 }
 

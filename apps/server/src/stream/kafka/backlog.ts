@@ -43,7 +43,8 @@ export class Backlog {
     }
     const account = this.accounts.get(workspace)!;
     const last = account.appends.at(-1);
-    if (last && last.weight < MERGED_WEIGHT) [last.serial, last.weight] = [Math.max(serial, last.serial), last.weight + weight];
+    if (last && last.weight < MERGED_WEIGHT)
+      [last.serial, last.weight] = [Math.max(serial, last.serial), last.weight + weight];
     else account.appends.push({ serial, weight });
     account.weight += weight;
     if (this.isStalled(account)) account.allowance = account.weight;

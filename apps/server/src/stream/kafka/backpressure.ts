@@ -31,7 +31,7 @@ export class Backpressure implements OnModuleDestroy {
   }
 
   private async watch(sender: string): Promise<void> {
-    for (this.watching = true; !this.backlog.isEmpty && !this.stopping; ) {
+    for (this.watching = true; !this.backlog.isEmpty && !this.stopping;) {
       const text = 'select partition, serial from stream_senders where sender = $1';
       // A database that is away shows as partitions that do not move.
       const rows = await this.database.query<{ partition: number; serial: number }>(text, [sender]).catch(() => []);

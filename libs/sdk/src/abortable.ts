@@ -1,0 +1,9 @@
+/** The promise, unless the signal aborts first. What it stands for goes on. */
+export function abortable<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = () => reject(signal!.reason as Error);
+    signal?.addEventListener('abort', abort);
+    void promise.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
+  });
+}
