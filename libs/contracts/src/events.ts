@@ -43,7 +43,7 @@ export const PLATFORM_EVENTS = {
   genesis: event('genesis', { installation: z.string(), workspace: name }),
   workspace: event('workspace', { name }),
   key: event('key', { key_id: z.string(), name, role: z.enum(ROLES), hash }),
-  key_revocation: event('key_revocation', { key_id: z.string() }),
+  key_revocation: event('key_revocation', { key_id: z.string(), requested_by: rerun.shape.requested_by }),
   definition: z.discriminatedUnion('kind', [
     defined('control', controlDefinition),
     defined('metric', metricDefinition),

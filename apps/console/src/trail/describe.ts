@@ -11,6 +11,8 @@ function sentenceOf(event: LedgerEvent): string | undefined {
       return `${event.provider} ${event.ok === undefined ? 'reported on' : event.ok ? 'accepted' : 'rejected'} ${event.provider_id}`;
     case 'approval':
       return `${event.by} ${event.approved ? 'approved' : 'denied'} the call ${event.call_id}`;
+    case 'key_revocation':
+      return `${event.requested_by.publisher} revoked the key ${event.key_id}`;
     case 'run_end':
       return 'Every call of the run has been published';
     case 'answer':

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { isoTime, type Key, type Page, ReadbackError, type Role } from '@readback/contracts';
-import { type Draft, draftOf, obtain, type Publisher } from '@readback/domain';
+import { type Draft, draftOf, platformDraft, type Publisher } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { randomBytes } from 'node:crypto';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { Installation } from '../config/installation';
+import type { Caller } from '../http/route';
 import type { Projection } from '../projector/projection';
 import { Projector } from '../projector/projector';
 import { plain } from '../schema/keys';
@@ -19,6 +19,13 @@ interface KeyRow {
   seq: number;
   created_at: number;
   revoked_at: number | null;
+}
+
+/** Of a workspace's keys, in one snapshot. */
+interface Standing {
+  admins: number;
+  revocations: number;
+  asker_is_live: boolean;
 }
 
 export const newSecret = (): string => `rb_${randomBytes(32).toString('base64url')}`;
@@ -48,8 +55,6 @@ const projectKeys: Projection = async (transaction, { ws, entries }) => {
 
 @Injectable()
 export class Keys {
-  private readonly revoking = new Map<string, LimitFunction>();
-
   constructor(
     private readonly database: Database,
     private readonly stream: Stream,
@@ -82,27 +87,44 @@ export class Keys {
     return pageOfRows(moment, rows, limit, ({ seq }) => seq, toKey);
   }
 
-  /** One at a time in a workspace, so that two admins who revoke each other leave one. */
-  revoke(by: Publisher, id: string): Promise<Key> {
-    return obtain(this.revoking, by.workspace, () => pLimit(1))(() => this.revokeNow(by, id));
-  }
-
-  private async revokeNow(by: Publisher, id: string): Promise<Key> {
-    const key = await this.find(by.workspace, id);
-    if (key.revoked_at !== null) return toKey(key);
+  /**
+   * A workspace's revocations are numbered by their idempotency keys. Of those that were decided on the same keys, in
+   * whichever processes, sequencing so takes one, and the others are decided again: the last admin key always stays.
+   */
+  async revoke(by: Caller, id: string, tried = -1): Promise<Key> {
+    const { workspace, publisher, role } = by;
+    const key = await this.find(by, id);
+    if (key.revoked_at !== null) {
+      this.authenticator.forget(workspace);
+      return toKey(key);
+    }
+    if (!key.asker_is_live) throw new ReadbackError('unauthorized', 'the key was revoked meanwhile');
     if (key.role === 'admin' && key.admins === 1) {
       throw new ReadbackError('conflict', "this is the workspace's last admin key: create another before revoking it");
     }
-    await this.stream.enter(by.workspace, [draftOf(by, { type: 'key_revocation', key_id: id })]);
-    this.authenticator.forget(by.workspace);
-    return toKey(await this.find(by.workspace, id));
+    if (key.revocations === tried)
+      throw new ReadbackError('damaged', 'the table of keys disagrees with the ledger: run "readback audit"');
+    const revocation = platformDraft(workspace, {
+      type: 'key_revocation',
+      key_id: id,
+      requested_by: { publisher, role },
+      // A MAC, so that a key named like the platform cannot use the next number up.
+      idempotency_key: this.installation.mac('key revocation', `${workspace} ${key.revocations}`),
+    });
+    await this.stream.enter(workspace, [revocation]).catch((error: unknown) => {
+      if (!(error instanceof ReadbackError && error.code === 'idempotency_conflict')) throw error;
+    });
+    return this.revoke(by, id, key.revocations);
   }
 
-  private async find(workspace: string, id: string): Promise<KeyRow & { admins: number }> {
-    const [key] = await this.database.query<KeyRow & { admins: number }>(
-      `select k.*, (select count(*) from keys where ws = k.ws and role = 'admin' and revoked_seq is null) as admins
-       from keys k join workspaces w on w.id = k.ws where w.name = $1 and k.id = $2`,
-      [workspace, plain(id)],
+  private async find({ workspace, keyId }: Caller, id: string): Promise<KeyRow & Standing> {
+    const [key] = await this.database.query<KeyRow & Standing>(
+      `select k.*, standing.* from keys k join workspaces w on w.id = k.ws, lateral (
+         select count(*) filter (where role = 'admin' and revoked_seq is null) as admins,
+           count(revoked_seq) as revocations, bool_or(id = $3 and revoked_seq is null) as asker_is_live
+         from keys where ws = k.ws
+       ) standing where w.name = $1 and k.id = $2`,
+      [workspace, plain(id), keyId],
     );
     if (!key) throw new ReadbackError('not_found', 'no key of this workspace has this id');
     return key;
