@@ -1,3 +1,4 @@
+#region measures
 metrics:
   - id: checkout-conversion
     description: Sessions that ended in an order.
@@ -44,7 +45,9 @@ templates:
           and started_at >= :window_start and started_at < :window_end and ingested_at <= :cutoff
         order by started_at desc
       limit: 3
+#endregion
 
+#region gate
 controls:
   - id: conversion-fell
     description: Conversion fell by a tenth or more, on complete data, and slow pages do not explain it.
@@ -57,3 +60,4 @@ controls:
           - '!packet.calculation.approximate'
           - packet.coverage.population >= 100000
           - packet.counterchecks.exists(check, check.metric == 'page-load' && check.result == 'within_baseline')
+#endregion
