@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { Installation } from '../../config/installation';
 import { Settings } from '../../config/settings';
 import { APPEND_LIMITS, weightOf } from '../stream';
+import { Backpressure } from './backpressure';
 import { Pins } from './pins';
 import { type LogRecord, RecordCodec, split } from './record';
 import { assembling, channelOf, type Reply, unpack } from './replies';
@@ -39,6 +40,7 @@ export class Appender {
   constructor(
     @Inject(KAFKA) kafka: KafkaClient,
     private readonly pins: Pins,
+    private readonly backpressure: Backpressure,
     installation: Installation,
     database: Database,
     { env }: Settings,
@@ -69,10 +71,14 @@ export class Appender {
     );
     let timer: NodeJS.Timeout | undefined;
     try {
-      await this.produces.submit(String(partition), records, weightOf(drafts));
-      if (!reply) return undefined;
-      const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, this.waitMs, undefined).unref()));
-      return (await Promise.race([Promise.all(answers), late]))?.flat();
+      const weight = weightOf(drafts);
+      await this.produces.submit(String(partition), records, weight);
+      const late = () =>
+        new Promise<undefined>((resolve) => (timer = setTimeout(resolve, this.waitMs, undefined).unref()));
+      const fates = reply ? await Promise.race([Promise.all(answers), late()]) : undefined;
+      if (!fates && drafts.length > 0)
+        this.backpressure.queued(this.sender, workspace, partition, records.at(-1)!.serial!, weight);
+      return fates?.flat();
     } finally {
       clearTimeout(timer);
       for (const { serial } of records) if (serial) this.awaited.delete(serial);

@@ -3,6 +3,7 @@ import type { Feature } from '../../feature';
 import { Inboxes } from '../../inbox/inboxes';
 import { Stream } from '../stream';
 import { Appender } from './appender';
+import { Backpressure } from './backpressure';
 import { Follower } from './follower';
 import { KafkaStream } from './kafka-stream';
 import { StreamMetrics } from './metrics';
@@ -13,7 +14,7 @@ export const kafkaFeature = (kafka: KafkaClient): Feature => ({
   providers: [
     { provide: KAFKA, useValue: kafka },
     { provide: Stream, useClass: KafkaStream },
-    ...[Appender, Follower, Pins, StreamMetrics],
+    ...[Appender, Backpressure, Follower, Pins, StreamMetrics],
   ],
   api: [Inboxes],
 });
