@@ -2,7 +2,8 @@ export { type EmbeddedPostgres, startEmbeddedPostgres } from './database/embedde
 export { openObjectStore } from './objects/open';
 export type { ObjectStore, StoredArtifact } from './objects/store';
 export { COPY_NULL, copyField, type Copying, copyInto } from './database/copy';
-export { Database, type Migration, type Sql, type Transaction } from './database/database';
+export { Database, type Sql, type Transaction } from './database/database';
+export type { Migration } from './database/migrate';
 export { Listener } from './database/listener';
 export { GroupCommit } from './stream/group-commit';
 export type { KafkaClient } from './stream/kafka/client';

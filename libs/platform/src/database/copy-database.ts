@@ -21,7 +21,10 @@ export function copyDatabase(source: Database, target: Database): Promise<number
   return source.transaction((reading) =>
     target.transaction(async (writing) => {
       const tables = await reading.query<{ name: string; columns: string }>(TABLES);
-      for (const side of [reading, writing]) await side.query('set local idle_in_transaction_session_timeout = 0');
+      for (const side of [reading, writing]) {
+        side.takeTime();
+        await side.query('set local idle_in_transaction_session_timeout = 0');
+      }
       let rows = 0;
       for (const { name, columns } of tables) {
         if ((await writing.query(`select from ${name} limit 1`)).length > 0) await writing.query(`delete from ${name}`);

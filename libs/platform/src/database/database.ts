@@ -1,6 +1,8 @@
 import { ReadbackError } from '@readback/contracts';
 import pg from 'pg';
-import { DataSource, type MigrationInterface } from 'typeorm';
+import type { DataSource } from 'typeorm';
+import { APPLICATION, type Connection, POOL } from './connection';
+import { dataSource, migrate, type Migration } from './migrate';
 
 /** Anything that runs SQL with parameters: the database, or one of its transactions. */
 export interface Sql {
@@ -9,36 +11,39 @@ export interface Sql {
 
 export interface Transaction extends Sql {
   client: pg.ClientBase;
+  /** Lets the statements of this transaction take any time. Otherwise a minute without an answer is `unavailable`. */
+  takeTime(): void;
 }
-
-export type Migration = new () => MigrationInterface;
 
 const READ_CONNECTIONS = 10;
 const WRITE_CONNECTIONS = 6;
-const CONNECT_TIMEOUT_MS = 5_000;
-const READ_TIMEOUT_MS = 60_000;
-/** A writer that has stalled loses its locks after this long, so that another can take over. */
-const IDLE_TRANSACTION_TIMEOUT_MS = 60_000;
-const MIGRATION_LOCK = 7410;
+/** How long either end of a connection waits for the other. Then a statement fails, and a stalled writer loses its locks. */
+const SILENCE_MS = 60_000;
 
 // Every bigint that is read is a seq, a count, a time or a 52-bit key.
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
 // The write path looks rows up by key in tables that grow faster than their statistics.
-const BEGIN = `begin; set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off;
-  set local idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_TIMEOUT_MS}`;
+const BEGIN = 'begin; set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off';
+
+// No time-out of PostgreSQL's ends a session whose client has frozen in the middle of a COPY.
+const EVICT = `
+  select pg_terminate_backend(pid) from pg_stat_activity
+  where datname = current_database() and usename = current_user and application_name = '${APPLICATION}'
+    and wait_event_type = 'Client' and state_change < now() - $1 * interval '1 ms'
+    and pid in (select unnest(pg_blocking_pids(pid)) from pg_stat_activity where wait_event_type = 'Lock')`;
 
 /** SQLSTATE classes that say the server is away, full or busy, and nothing about the statement. */
 const OUTAGE = /^(08|25P03|28|40|53|57|58)/;
 
+const unavailable = (cause: unknown) =>
+  new ReadbackError('unavailable', 'the database cannot be reached; try again', { cause });
+
 /** Losing the database is a retryable `unavailable`. A fault in a statement stays what it is. */
 function classified(error: unknown): unknown {
   const cause = (error as { driverError?: unknown }).driverError ?? error;
-  const isStatementFault = cause instanceof pg.DatabaseError && !OUTAGE.test(cause.code ?? '');
-  return isStatementFault
-    ? cause
-    : new ReadbackError('unavailable', 'the database cannot be reached; try again', { cause });
+  return cause instanceof pg.DatabaseError && !OUTAGE.test(cause.code ?? '') ? cause : unavailable(cause);
 }
 
 const rethrow = (error: unknown): never => {
@@ -51,41 +56,17 @@ export class Database implements Sql {
     readonly url: string,
     private readonly source: DataSource,
     private readonly writers: pg.Pool,
+    private readonly silenceMs: number,
   ) {}
 
   /** Connects and migrates. Safe when several processes do so at once. */
-  static async open(url: string, migrations: Migration[]): Promise<Database> {
-    const shared = {
-      types,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      keepAlive: true,
-      application_name: 'readback',
-    };
-    const source = new DataSource({
-      type: 'postgres',
-      driver: pg,
-      url,
-      migrations,
-      installExtensions: false,
-      poolSize: READ_CONNECTIONS,
-      poolErrorHandler: () => {},
-      extra: { ...shared, query_timeout: READ_TIMEOUT_MS },
-    });
+  static async open(url: string, migrations: Migration[], silenceMs = SILENCE_MS): Promise<Database> {
+    await migrate(url, migrations);
+    const shared = { ...POOL, silenceMs, types };
     const writers = new pg.Pool({ ...shared, connectionString: url, max: WRITE_CONNECTIONS });
-    // A connection that fails also fails its statement, which is where the failure is reported.
-    writers.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
-    const database = new Database(url, await source.initialize(), writers);
-    try {
-      const lock = source.createQueryRunner();
-      await lock.query(`select pg_advisory_lock(${MIGRATION_LOCK})`);
-      await source.runMigrations({ transaction: 'all' });
-      await lock.query(`select pg_advisory_unlock(${MIGRATION_LOCK})`);
-      await lock.release();
-    } catch (error) {
-      await database.close();
-      throw error;
-    }
-    return database;
+    // An idle connection that fails is dropped from the pool.
+    writers.on('error', () => {});
+    return new Database(url, await dataSource(url, { ...shared, max: READ_CONNECTIONS }), writers, silenceMs);
   }
 
   async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
@@ -99,19 +80,30 @@ export class Database implements Sql {
 
   /** Commits if `work` resolves. If this rejects during the commit, the work may or may not have been committed. */
   async transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
-    const client = await this.writers.connect().catch(rethrow);
+    const client = (await this.writers.connect().catch(rethrow)) as pg.PoolClient & Connection;
     const query = async <Row>(text: string, values?: unknown[]) =>
       (await client.query(text, values).catch(rethrow)).rows as Row[];
+    let lost: Error | undefined;
+    const onLost = (error: Error) => (lost ??= error);
+    client.on('error', onLost);
+    // A transaction that lasts may be waiting for a writer that has frozen.
+    const evict = () => void this.query(EVICT, [this.silenceMs / 2]).catch(() => {});
+    const evicting = setInterval(evict, this.silenceMs / 10).unref();
     try {
-      await query(BEGIN);
-      const result = await work({ client, query });
+      await query(`${BEGIN}; set local idle_in_transaction_session_timeout = ${this.silenceMs}`);
+      const result = await work({ client, query, takeTime: () => client.limitSilence(0) });
       await query('commit');
+      client.limitSilence(this.silenceMs);
       client.release();
       return result;
     } catch (error) {
       // Closing the connection rolls back, whatever state it is in.
       client.release(true);
-      throw error instanceof pg.DatabaseError ? classified(error) : error;
+      // `work` may have used the client itself, whose errors are not classified yet.
+      throw error instanceof pg.DatabaseError ? classified(error) : lost ? unavailable(lost) : error;
+    } finally {
+      clearInterval(evicting);
+      client.off('error', onLost);
     }
   }
 

@@ -1,13 +1,14 @@
-import pg from 'pg';
+import { Connection } from './connection';
 
 const RECONNECT_MS = 500;
-const CONNECT_TIMEOUT_MS = 5_000;
+/** A dead connection is as quiet as an idle one, so the listener asks for a sign of life three times in this long. */
+const SILENCE_MS = 15_000;
 
 /** Hears one NOTIFY channel, and reconnects by itself. */
 export class Listener {
   /** Whether notifications reach it now. */
   listening = false;
-  private client?: pg.Client;
+  private client?: Connection;
   private timer?: NodeJS.Timeout;
   private closed = false;
 
@@ -17,20 +18,22 @@ export class Listener {
     private readonly channel: string,
     private readonly onPayload: (payload: string) => void,
     private readonly onGap: () => void,
+    private readonly silenceMs = SILENCE_MS,
   ) {}
 
   async start(): Promise<void> {
-    const client = new pg.Client({
-      connectionString: this.url,
-      keepAlive: true,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    });
+    const client = new Connection({ connectionString: this.url, silenceMs: this.silenceMs });
     this.client = client;
     const retry = () => {
       if (this.closed || this.client !== client) return;
       [this.client, this.listening] = [undefined, false];
       void client.end();
+      clearTimeout(this.timer);
       this.timer = setTimeout(() => void this.start(), RECONNECT_MS);
+    };
+    const pulse = () => {
+      if (this.closed || this.client !== client) return;
+      this.timer = setTimeout(() => void client.query('').then(pulse, retry), this.silenceMs / 3);
     };
     client.on('error', retry).on('end', retry);
     client.on('notification', ({ payload }) => this.onPayload(payload ?? ''));
@@ -39,6 +42,7 @@ export class Listener {
       .then(() => client.query(`listen ${this.channel}`))
       .then(() => {
         this.listening = this.client === client;
+        pulse();
         this.onGap();
       }, retry);
   }

@@ -10,6 +10,8 @@ interface Derived {
   owner: 'ws' | 'view';
   /** The first entry that a row concerns, as SQL. */
   seq: string;
+  /** A column that a worker moves, and that so follows from no entry. */
+  lease?: string;
 }
 
 export const DERIVED_TABLES: Derived[] = [
@@ -17,7 +19,7 @@ export const DERIVED_TABLES: Derived[] = [
   { table: 'tree_nodes', part: 'ledger', owner: 'ws', seq: 'index << level' },
   { table: 'refs', part: 'ledger', owner: 'ws', seq: 'seq' },
   { table: 'keys', part: 'views', owner: 'ws', seq: 'seq' },
-  { table: 'questions', part: 'views', owner: 'ws', seq: 'seq' },
+  { table: 'questions', part: 'views', owner: 'ws', seq: 'seq', lease: 'due_at' },
   { table: 'claims', part: 'views', owner: 'view', seq: `pos / ${LIMITS.claimsPerEvent}` },
   { table: 'grades', part: 'views', owner: 'view', seq: 'seq' },
   { table: 'links', part: 'views', owner: 'view', seq: 'seq' },
@@ -31,10 +33,10 @@ export interface Side {
   view: number;
 }
 
-/** The first difference between a table's stored rows and those that were made afresh. `columns` leaves out the owner. */
+/** The first difference between a table's stored rows and those that were made afresh. `columns` leaves out owner and lease. */
 export async function firstDifference(
   sql: Sql,
-  { table, part, owner, seq }: Derived,
+  { table, part, owner, seq, lease = owner }: Derived,
   columns: string[],
   [stored, fresh]: [Side, Side],
 ): Promise<AuditFault | undefined> {
@@ -49,7 +51,7 @@ export async function firstDifference(
   if (!first) return undefined;
 
   const odd = await sql.query<{ row: Record<string, object>; count: number }>(
-    `select row, sum(side) as count from (${signed(`seq, to_jsonb(whole) - '${owner}' as row`)}) sides
+    `select row, sum(side) as count from (${signed(`seq, to_jsonb(whole) - '${owner}' - '${lease}' as row`)}) sides
      where seq is not distinct from $1 group by row having sum(side) <> 0 limit 3`,
     [first.seq],
   );

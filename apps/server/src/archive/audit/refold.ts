@@ -49,6 +49,7 @@ export class Refold {
     { workspace, ws }: Named,
     onProgress: (entries: number) => void,
   ): Promise<Refolded> {
+    snapshot.takeTime();
     await snapshot.query("set transaction isolation level repeatable read; set local temp_buffers = '64MB'");
     const [live] = await snapshot.query<Side & { size: number; aliases: number }>(
       `select quote_ident(current_schema()) as schema, id as ws, view, size, ${aliasCount('$1')} as aliases from workspaces where id = $1`,
@@ -70,7 +71,7 @@ export class Refold {
     await snapshot.query('set local enable_seqscan = on; set local enable_bitmapscan = on');
     const faults: AuditFault[] = [];
     for (const derived of DERIVED_TABLES) {
-      const names = columns.get(derived.table)?.filter((name) => name !== derived.owner);
+      const names = columns.get(derived.table)?.filter((name) => name !== derived.owner && name !== derived.lease);
       const fault = names && (await firstDifference(snapshot, derived, names, [live!, fresh]));
       if (fault) faults.push(fault);
       onProgress(size);
