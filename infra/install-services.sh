@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs, on Debian and as root, whatever `npm run test:cluster` lacks to run its servers as processes.
+# Installs, on Debian and as root, whatever `npm run test:cluster` and `test:faults` lack to run their servers as processes.
 set -eu
 
 has() { command -v "$1" >/dev/null; }
@@ -9,6 +9,7 @@ has java || packages="$packages default-jre-headless"
 has mvn || packages="$packages maven"
 has kcat || packages="$packages kcat"
 has openssl || packages="$packages openssl"
+dpkg -s libfaketime >/dev/null 2>&1 || packages="$packages libfaketime"
 if [ -n "$packages" ]; then
   apt-get update -qq
   # shellcheck disable=SC2086

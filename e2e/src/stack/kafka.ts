@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { IMAGES } from './images';
 import { kafkaClassPath, runTool } from './kafka-jars';
-import { type KafkaNode, kafkaProperties, SCRAM } from './kafka-settings';
+import { advertisedPorts, type KafkaNode, kafkaProperties, SCRAM } from './kafka-settings';
 import { lastingPort, LOOPBACK } from './ports';
 import { processRunner } from './process-runner';
 import { type Runner, type Service, serviceOf, type Site, together } from './service';
@@ -20,6 +20,10 @@ export interface KafkaOptions {
   brokers?: 1 | 3;
   /** Adds a SASL_SSL listener to each broker. */
   secure?: boolean;
+  /** Gives the port by which clients are to reach a broker's own, such as a proxy's. */
+  front?: (port: number) => Promise<number>;
+  /** More environment for a broker that runs as a process. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface SecureListener {
@@ -32,7 +36,7 @@ export interface SecureListener {
 }
 
 /** Its own handle acts on all brokers at once. */
-export interface Kafka extends Service {
+export interface Kafka extends Omit<Service, 'pid'> {
   /** `host:port,...`, in plain text. */
   brokers: string;
   /** The broker with id 1 comes first. */
@@ -54,12 +58,17 @@ async function probe(port: number): Promise<void> {
   await once(socket, 'data', { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).finally(() => socket.destroy());
 }
 
-async function asProcess(site: Site, { node, files, format }: NodeSetUp, classPath: string): Promise<Runner> {
+async function asProcess(
+  site: Site,
+  { node, files, format }: NodeSetUp,
+  classPath: string,
+  env?: NodeJS.ProcessEnv,
+): Promise<Runner> {
   const folder = join(site.folder, `kafka-${node.id}`);
   await mkdir(folder);
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   await runTool(folder, 'java', ['-cp', classPath, '-XX:TieredStopAtLevel=1', ...format]);
-  return processRunner(folder, 'java', ['-cp', classPath, ...BROKER]);
+  return processRunner(folder, 'java', ['-cp', classPath, ...BROKER], env);
 }
 
 async function asContainer(site: Site, { node, files, format }: NodeSetUp): Promise<Runner> {
@@ -85,15 +94,17 @@ async function makeCredentials({ folder }: Site) {
   return { pem: parts.join(''), listener };
 }
 
-async function placeNode(site: Site, id: number, secure: boolean): Promise<KafkaNode> {
+async function placeNode(site: Site, id: number, { secure, front }: KafkaOptions): Promise<KafkaNode> {
   const ports = { CLIENT: await lastingPort(), PEER: await lastingPort(), CONTROLLER: await lastingPort() };
   const host = site.runtime === 'containers' ? `kafka-${id}` : LOOPBACK;
-  return { id, host, ports: secure ? { ...ports, SECURE: await lastingPort() } : ports };
+  const clientPort = (await front?.(ports.CLIENT)) ?? ports.CLIENT;
+  return { id, host, clientPort, ports: secure ? { ...ports, SECURE: await lastingPort() } : ports };
 }
 
-export async function startKafka(site: Site, { brokers = 1, secure = false }: KafkaOptions): Promise<Kafka> {
+export async function startKafka(site: Site, options: KafkaOptions): Promise<Kafka> {
+  const { brokers = 1, secure, env } = options;
   const placed: KafkaNode[] = [];
-  for (let id = 1; id <= brokers; id++) placed.push(await placeNode(site, id, secure));
+  for (let id = 1; id <= brokers; id++) placed.push(await placeNode(site, id, options));
   const credentials = secure ? await makeCredentials(site) : undefined;
   const classPath = site.runtime === 'processes' ? await kafkaClassPath() : undefined;
 
@@ -113,12 +124,14 @@ export async function startKafka(site: Site, { brokers = 1, secure = false }: Ka
         ...(credentials && { 'broker.pem': credentials.pem }),
       };
       const setUp = { node, files, format };
-      const runner = await (classPath ? asProcess(site, setUp, classPath) : asContainer(site, setUp));
+      const runner = await (classPath ? asProcess(site, setUp, classPath, env) : asContainer(site, setUp));
       return serviceOf(site, `Kafka broker ${node.id}`, runner, () => probe(node.ports.CLIENT));
     }),
   );
-  const onAll = (action: keyof Service) => async () => void (await together(nodes.map((node) => node[action]())));
-  const addresses = (name: 'CLIENT' | 'SECURE') => placed.map(({ ports }) => `${LOOPBACK}:${ports[name]}`).join();
+  const onAll = (action: Exclude<keyof Service, 'pid'>) => async () =>
+    void (await together(nodes.map((node) => node[action]())));
+  const addresses = (name: 'CLIENT' | 'SECURE') =>
+    placed.map((node) => `${LOOPBACK}:${advertisedPorts(node)[name]}`).join();
   await onAll('start')();
   return {
     brokers: addresses('CLIENT'),

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type EmbeddedPostgres, startEmbeddedPostgres } from '@readback/platform';
@@ -12,24 +13,30 @@ export interface Postgres extends Service {
   url: string;
 }
 
+/** The process id of the embedded PostgreSQL of a data folder. */
+export const postmasterOf = (data: string): number =>
+  Number.parseInt(readFileSync(join(data, 'postgres/postmaster.pid'), 'utf8'));
+
 async function asProcess(site: Site, port: number): Promise<{ runner: Runner; url: string }> {
   const folder = join(site.folder, 'postgres');
-  let running: EmbeddedPostgres | undefined = await startEmbeddedPostgres(folder, { port });
+  let running: (EmbeddedPostgres & { pid: number }) | undefined;
   const runner: Runner = {
     async begin() {
-      running = await startEmbeddedPostgres(folder, { port });
+      const started = await startEmbeddedPostgres(folder, { port });
+      running = { ...started, pid: postmasterOf(folder) };
+      void started.exited.then(() => (running = undefined));
     },
     async end(signal) {
-      if (running && signal === 'SIGKILL') {
-        process.kill(Number.parseInt(await readFile(join(folder, 'postgres/postmaster.pid'), 'utf8')), signal);
-      }
+      if (running && signal === 'SIGKILL') process.kill(running.pid, signal);
       await running?.stop();
       running = undefined;
     },
     isRunning: () => Promise.resolve(running !== undefined),
+    pid: () => running?.pid,
     log: () => readFile(join(folder, 'postgres.log'), 'utf8'),
   };
-  return { runner, url: running.url };
+  await runner.begin();
+  return { runner, url: running!.url };
 }
 
 async function asContainer(site: Site, port: number): Promise<{ runner: Runner; url: string }> {

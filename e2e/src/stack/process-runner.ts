@@ -2,18 +2,14 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { bareEnv } from '../testing/process';
 import type { Runner } from './service';
 
 export const notInstalled = (program: string, cause: unknown) =>
   new Error(`Could not run ${program}. Put it on the PATH (infra/install-services.sh does on Debian).`, { cause });
 
 /** Runs a program in `folder`, with its output in a file there. */
-export function processRunner(
-  folder: string,
-  program: string,
-  args: string[],
-  env: Record<string, string> = {},
-): Runner {
+export function processRunner(folder: string, program: string, args: string[], env: NodeJS.ProcessEnv = {}): Runner {
   const logFile = join(folder, 'output.log');
   let child: ChildProcess | undefined;
   const killOnExit = () => child?.kill('SIGKILL');
@@ -22,7 +18,7 @@ export function processRunner(
       const log = await open(logFile, 'a');
       const started = spawn(program, args, {
         cwd: folder,
-        env: { ...process.env, ...env },
+        env: { ...bareEnv(), ...env },
         stdio: ['ignore', log.fd, log.fd],
       });
       started.once('spawn', () => {
@@ -41,6 +37,7 @@ export function processRunner(
       if (child?.kill(signal)) await once(child, 'exit');
     },
     isRunning: () => Promise.resolve(child !== undefined),
+    pid: () => child?.pid,
     log: () => readFile(logFile, 'utf8'),
   };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const START_TIMEOUT_MS = 120_000;
+const START_TIMEOUT_MS = 300_000;
 const POLL_MS = 100;
 
 /** A server of the stack. It keeps its ports and its data from one start to the next. */
@@ -13,6 +13,8 @@ export interface Service {
   kill(): Promise<void>;
   /** Stops the server if it is running, and starts it. */
   restart(): Promise<void>;
+  /** Undefined while it is not running, and in a container. */
+  pid(): number | undefined;
 }
 
 export type Signal = 'SIGTERM' | 'SIGKILL';
@@ -23,6 +25,7 @@ export interface Runner {
   end(signal: Signal): Promise<void>;
   isRunning(): Promise<boolean>;
   log(): Promise<string>;
+  pid?(): number | undefined;
 }
 
 /** What the servers of one stack share. */
@@ -55,6 +58,7 @@ export function serviceOf(site: Site, name: string, runner: Runner, probe: () =>
     stop: () => runner.end('SIGTERM'),
     kill: () => runner.end('SIGKILL'),
     restart: () => service.stop().then(() => service.start()),
+    pid: () => runner.pid?.(),
   };
   site.onStop(() => service.kill());
   return service;

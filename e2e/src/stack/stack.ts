@@ -32,18 +32,22 @@ async function chooseRuntime(): Promise<Site['runtime']> {
   );
 }
 
-/** Starts an empty Apache Kafka, PostgreSQL and MinIO on loopback. A test that harms a server starts its own stack. */
-export async function startStack(options: KafkaOptions = {}): Promise<Stack> {
-  const runtime = await chooseRuntime();
+/** A new temporary folder. `stop` ends every server that was started on the site, and removes the folder. */
+export async function openSite(runtime: Site['runtime']): Promise<Site & { stop: () => Promise<void> }> {
   const folder = await mkdtemp(join(tmpdir(), 'readback-stack-'));
   const cleanUps: (() => Promise<unknown>)[] = [() => rm(folder, { recursive: true, force: true, maxRetries: 5 })];
-  const site: Site = { runtime, folder, onStop: (cleanUp) => cleanUps.unshift(cleanUp) };
   const stop = async () => {
     const failures: unknown[] = [];
     for (const cleanUp of cleanUps.splice(0)) await cleanUp().catch((error: unknown) => failures.push(error));
     if (failures.length > 0) throw new AggregateError(failures, 'The stack did not stop cleanly.');
   };
+  return { runtime, folder, onStop: (cleanUp) => cleanUps.unshift(cleanUp), stop };
+}
 
+/** Starts an empty Apache Kafka, PostgreSQL and MinIO on loopback. A test that harms a server starts its own stack. */
+export async function startStack(options: KafkaOptions = {}): Promise<Stack> {
+  const site = await openSite(await chooseRuntime());
+  const { runtime, stop } = site;
   try {
     const [kafka, postgres, s3] = await together([startKafka(site, options), startPostgres(site), startS3(site)]);
     const env = { DATABASE_URL: postgres.url, KAFKA_BROKERS: kafka.brokers, ...s3.env };
