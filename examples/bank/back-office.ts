@@ -15,7 +15,7 @@ const refundCall = {
 /** The first version took the tool's word. */
 export const TRUSTING_REFUND = { id: 'refund', description: 'The refund was issued.', action: refundCall, valid_for };
 
-export const REFUND = {
+const REFUND = {
   ...TRUSTING_REFUND,
   description: 'The refund was issued once, and the core ledger shows it.',
   action: { ...refundCall, once: true },

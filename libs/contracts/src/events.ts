@@ -7,7 +7,7 @@ import { exploration, measurement, rerun } from './packet';
 import { AUTHORITIES, PLATFORM, ROLES } from './roles';
 
 /** A check of the system of record, with its templates filled in. */
-export const stateCheck = z.object({
+const stateCheck = z.object({
   capability: name,
   entity: z.string(),
   expect: jsonObject.optional(),
@@ -19,7 +19,7 @@ export const stateCheck = z.object({
 export type StateCheck = z.output<typeof stateCheck>;
 
 /** A check that a cited source holds a text. */
-export const citationCheck = z.object({
+const citationCheck = z.object({
   capability: z.literal('citation'),
   source: z.union([z.object({ artifact: hash }), z.object({ event: hash })]),
   contains: z.string(),

@@ -4,7 +4,7 @@ import { duration, name } from './fields';
 import { PACKET_LIMITS } from './limits';
 import { durationMs } from './time';
 
-export const sql = z
+const sql = z
   .string()
   .max(PACKET_LIMITS.sqlCharacters, `must be at most ${PACKET_LIMITS.sqlCharacters} characters`)
   .regex(/\S/, 'must not be empty');

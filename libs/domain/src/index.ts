@@ -15,7 +15,6 @@ export type { Lookups } from './ledger/earlier';
 export { happenedAt, is, isObserved, ownRun, type Recorded, runOf, type Stored } from './ledger/recorded';
 export { eventIdOf, ref, refsOf, sourceRef } from './ledger/refs';
 export {
-  EMPTY_HEAD,
   type Fate,
   type Head,
   sequence,
@@ -25,6 +24,6 @@ export {
 } from './ledger/sequence';
 export { type Judgement, judgeState, type Reading } from './reading/judge-state';
 export { toDot } from './provenance/dot';
-export { type Link, linksOf, witnessesOf } from './provenance/links';
+export { linksOf, witnessesOf } from './provenance/links';
 export { toProv } from './provenance/prov';
-export { type Direction, type Edge, type Leaving, type Terrain, walk } from './provenance/walk';
+export { type Direction, type Edge, type Terrain, walk } from './provenance/walk';

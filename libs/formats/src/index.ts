@@ -1,5 +1,5 @@
 export { cloudEventItems, type MessageHeaders, structuredCloudEventItems } from './cloud-events';
-export { junitItems, type JunitOptions, type JunitReport, readJunit } from './junit';
+export { junitItems, type JunitReport, readJunit } from './junit';
 export {
   decodeTraceRequest,
   encodeTraceFailure,
@@ -10,11 +10,6 @@ export {
 export { isOtlpRequest } from './otlp/span';
 export { TraceTranslator, translateTraces } from './otlp/traces';
 export { type MovedValue, moveLargeValue } from './oversize';
-export {
-  type Conversation,
-  readConversation,
-  TRANSCRIPT_FORMATS,
-  type TranscriptFormat,
-} from './transcripts/conversation';
+export { type Conversation, readConversation, type TranscriptFormat } from './transcripts/conversation';
 export { type RunOptions, translateConversation, type TranslatedRun } from './transcripts/run';
 export type { Translation, Unused } from './translation';

@@ -9,9 +9,9 @@ export {
   verifyCheckpoint,
   verifyConsistency,
 } from './checkpoint';
-export { entryText, leafText, type Origin, type ProvenEntry } from './entry';
+export { entryText, leafText, type ProvenEntry } from './entry';
 export { exportHeader, exportLine, ExportVerifier } from './export';
-export { membersOf, ProofError, type ProofErrorCode } from './failure';
+export { membersOf, ProofError } from './failure';
 export {
   consistencySpans,
   inclusionSpans,

@@ -2,7 +2,7 @@ import type { CheckReport, Claim } from '@readback/contracts';
 
 const LABEL_WIDTH = 15;
 
-export const controlOf = ({ control }: Claim): string | undefined =>
+const controlOf = ({ control }: Claim): string | undefined =>
   control && (control.version === undefined ? control.id : `${control.id} v${control.version}`);
 
 export const findingCodes = ({ findings }: Claim): string[] => [...new Set(findings.map(({ code }) => code))];

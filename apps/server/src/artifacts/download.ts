@@ -3,7 +3,7 @@ import type { OutgoingHttpHeaders } from 'node:http';
 import { plain } from '../schema/keys';
 
 /** RFC 6266, with the last segment of a name: in plain ASCII for old clients, and in full by RFC 8187. */
-export function attachment(name: string): string {
+function attachment(name: string): string {
   const last = plain(name.split(/[/\\]/).findLast((segment) => /[^. ]/.test(segment)) ?? 'artifact');
   const file = last.replace(/\p{Bidi_Control}/gu, '_');
   const ascii = file.replace(/[^\x20-\x7e]|["%;]/gu, '_');

@@ -1,6 +1,6 @@
 import type { ConfigFile } from './config-file';
 
-export const SERVER_ROLES = ['api', 'projector', 'verifier'] as const;
+const SERVER_ROLES = ['api', 'projector', 'verifier'] as const;
 export type ServerRole = (typeof SERVER_ROLES)[number];
 
 /** How this process was started. */

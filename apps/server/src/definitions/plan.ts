@@ -28,7 +28,7 @@ export const aggregateFields = ({ value }: MetricDefinition) =>
 export const namesIn = ({ rows, aggregates }: MetricPlan): string[] =>
   [rows, ...aggregates].flatMap(({ names }) => names);
 
-export const planMetric = async (definition: MetricDefinition): Promise<MetricPlan> => ({
+const planMetric = async (definition: MetricDefinition): Promise<MetricPlan> => ({
   definition,
   rows: await readSelect(definition.rows),
   aggregates: await Promise.all(aggregateFields(definition).map((field) => readExpression(definition[field]!))),

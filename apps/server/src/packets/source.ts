@@ -4,7 +4,7 @@ import pg from 'pg';
 import { Refusal } from '../definitions/sql/refusal';
 
 /** Of each source, in each server process. */
-export const SOURCE_LIMITS = { running: 4, waiting: 256 };
+const SOURCE_LIMITS = { running: 4, waiting: 256 };
 
 /** Leaves room for the event around the rows. */
 const ROW_DEPTH = LIMITS.eventDepth / 2;

@@ -37,7 +37,7 @@ export const laneName = (capability: string): string => JSON.stringify(capabilit
 // `workspace || ''` keeps a look-up on the primary key, whatever the statistics say.
 
 /** Makes the due checks follow a fold's changes. `version` is a number that only grows, such as the ledger's size. */
-export async function storeChecks(
+async function storeChecks(
   transaction: Sql,
   workspace: string,
   version: number,

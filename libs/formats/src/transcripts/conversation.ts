@@ -14,7 +14,6 @@ const READERS = {
 } satisfies Record<string, MessageReader>;
 
 export type TranscriptFormat = keyof typeof READERS;
-export const TRANSCRIPT_FORMATS = Object.keys(READERS) as TranscriptFormat[];
 
 export interface Conversation {
   /** The steps of each message. */

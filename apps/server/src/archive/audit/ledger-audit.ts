@@ -10,7 +10,7 @@ import type { Archived, Piece } from '../read-archive';
 import { isSame, type Seal, sealOf } from '../seals';
 import type { Alias, StoredLog } from '../stored-log';
 
-export const faultOf = ({ part, seq, message }: Damage): AuditFault => ({ part, seq, message });
+const faultOf = ({ part, seq, message }: Damage): AuditFault => ({ part, seq, message });
 
 /** Walks a ledger from seq 0, beside its archive for as far as that goes. */
 export class LedgerAudit {

@@ -12,7 +12,7 @@ const UNPROVEN: Reading = {
 };
 
 /** The path and query for an entity; undefined if the entity would not stay one segment or one query value. */
-export function pathFor(template: string, entity: string): string | undefined {
+function pathFor(template: string, entity: string): string | undefined {
   if (/\p{Cs}/u.test(entity)) return undefined;
   const encoded = encodeURIComponent(entity);
   const parts = template.split('{entity}');
