@@ -13,3 +13,4 @@ export { openKafka } from './stream/kafka/open';
 export type { Outgoing, Producer } from './stream/kafka/producer';
 export { isTopicName } from './stream/kafka/settings';
 export { copyDatabase } from './database/copy-database';
+export { ignoring } from './system-error';

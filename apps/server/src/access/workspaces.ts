@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { Installation } from '../config/installation';
 import { readSecretFile, writeSecretFile } from '../config/secret-file';
 import { Settings } from '../config/settings';
+import { log } from '../operations/log';
 import { Stream } from '../stream/stream';
 import { Keys, newSecret } from './keys';
 
@@ -39,11 +40,13 @@ export class Workspaces {
     if (given && !/^[!-~]+$/.test(given)) throw new Error('READBACK_ADMIN_KEY must be printable ASCII without spaces');
     const file = join(this.settings.dataDir, 'admin.key');
     const key = given || ((await readSecretFile(file)) ?? (await writeSecretFile(file, newSecret())));
-    const fates = await this.stream.append(DEFAULT_WORKSPACE, this.opening(DEFAULT_WORKSPACE, key));
+    const open = () => this.stream.append(DEFAULT_WORKSPACE, this.opening(DEFAULT_WORKSPACE, key));
+    let fates = await open();
     if (given) return undefined;
-    if (!fates?.some((fate) => 'code' in fate)) return key;
+    for (; !fates; fates = await open()) log.warn('waiting for a projector, to learn whether the generated key stands');
+    if (!fates.some((fate) => 'code' in fate)) return key;
     // Another process opened it first, with another key.
-    await rm(file);
+    await rm(file, { force: true });
     return undefined;
   }
 
