@@ -147,5 +147,8 @@ test('the transport keeps to the specification', async () => {
     status: 202,
     text: '',
   });
+  const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+  const search = { ...ping, method: 'tools/call', params: { name: 'evidence_search' } };
+  expect((await post(admin, [search, cancel])).body).toMatchObject({ id: 1, result: { isError: false } });
   for (const method of ['GET', 'DELETE']) expect((await admin.request(method, '/mcp')).status).toBe(405);
 });

@@ -6,7 +6,7 @@ import { Questions } from '../questions/questions';
 import { McpTools } from './tools';
 
 const ASK = `Ask a person to decide something that you may not or cannot decide, and wait for the answer.
-Ask one specific question, and cite the evidence that the person needs: ids that evidence_ingest or evidence_search gave you, artifacts or URLs. A question without evidence is rejected.
+Ask one specific question, and cite the evidence that the person needs: ids that evidence_ingest or evidence_search gave you (of a claim that has derived_from, cite that id), artifacts or URLs. A question without evidence is rejected.
 If status is still "open", call again with the same arguments to keep waiting: the question is asked only once. "timed_out" is not a yes. To ask the same words anew, give a new idempotency_key.`;
 
 const { question, evidence, choices, recipient, timeout_ms, idempotency_key } = ITEMS.question.shape;

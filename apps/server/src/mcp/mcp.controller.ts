@@ -1,6 +1,12 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
-import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolRequestSchema,
+  CancelledNotificationSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from '@modelcontextprotocol/sdk/types.js';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { Controller } from '@nestjs/common';
 import { intakeRoutes, type Json, messageOf, ReadbackError } from '@readback/contracts';
@@ -85,6 +91,8 @@ export class McpController {
       { name: 'readback', version: this.api.version },
       { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator: this.jsonSchemaValidator },
     );
+    // A cancelled request gets no response, and the transport would wait for ever for that of a batch's member.
+    server.setNotificationHandler(CancelledNotificationSchema, () => {});
     server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.tools.list(call.caller.role) }));
     server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
       const result = await this.tools.call(params.name, params.arguments ?? {}, call);
