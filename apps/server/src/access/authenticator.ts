@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { ReadbackError } from '@readback/contracts';
+import { obtain } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
 import { Installation } from '../config/installation';
+import { PATIENCE_MS, Places } from '../http/places';
 import type { Caller } from '../http/route';
 import { Commits } from '../views/commits';
 
@@ -23,6 +25,9 @@ export class Authenticator {
     max: CACHED_KEYS,
     ttl: OUTAGE_GRACE_MS,
   });
+  private readonly lookUps = new Map<string, Promise<Caller | undefined>>();
+  /** Anyone can send a made-up key, so those that were not seen lately share a few connections. */
+  private readonly strangers = new Places('look-ups of keys', { all: 6 });
   private revocations = 0;
 
   constructor(
@@ -41,7 +46,10 @@ export class Authenticator {
     const known = this.seen.get(key);
     if (known && performance.now() < known.trustedUntil) return known.caller;
 
-    const lookUp = this.lookUp(key);
+    const lookUp = obtain(this.lookUps, key, () => {
+      const started = known ? this.lookUp(key) : this.strangers.hold('', () => this.lookUp(key), PATIENCE_MS);
+      return started.finally(() => this.lookUps.delete(key));
+    });
     const caller = await (known ? this.orLately(lookUp, known) : lookUp);
     if (!caller) throw new ReadbackError('unauthorized', 'the key is unknown or revoked');
     return caller;
@@ -50,6 +58,7 @@ export class Authenticator {
   /** Drops what is remembered of a workspace's keys. */
   forget(workspace: string): void {
     this.revocations++;
+    this.lookUps.clear();
     for (const [key, { caller }] of [...this.seen.entries()]) if (caller.workspace === workspace) this.seen.delete(key);
   }
 

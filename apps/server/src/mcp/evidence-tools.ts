@@ -91,6 +91,7 @@ export class EvidenceTools {
       description: SEARCH,
       permission: claimRoutes.list.permission,
       readOnly: true,
+      queries: true,
       input: searchInput,
       async run(query, { caller }) {
         const page = await claims.list(await moments.of(caller.workspace, query), query);

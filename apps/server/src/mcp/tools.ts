@@ -11,6 +11,8 @@ import {
 } from '@readback/contracts';
 import { z } from 'zod';
 import { permit } from '../access/guard';
+import { Admission } from '../http/admission';
+import { PATIENCE_MS } from '../http/places';
 import { asReadbackError } from '../http/problems';
 import type { Caller } from '../http/route';
 
@@ -31,6 +33,8 @@ export interface McpTool<S extends z.ZodType = z.ZodType, Answer extends object 
   permission: Exclude<Permission, 'public'>;
   /** It writes nothing to the ledger. */
   readOnly?: boolean;
+  /** It only queries and never waits, so it takes its turn among the workspace's reads. */
+  queries?: boolean;
   /** An object schema. An argument that is `null` is absent. */
   input: S;
   /** What to advertise in place of `input`, for a tool that validates its arguments itself. */
@@ -63,6 +67,8 @@ export class McpTools {
   private readonly byName = new Map<string, McpTool>();
   private readonly listings: { roles: readonly Role[]; listing: Tool }[] = [];
 
+  constructor(private readonly admission: Admission) {}
+
   add<S extends z.ZodType, Answer extends object>(tool: McpTool<S, Answer>): void {
     for (const name of [tool.name, ...(tool.aliases ?? [])]) {
       if (this.byName.has(name)) throw new Error(`two MCP tools are named ${name}`);
@@ -84,7 +90,8 @@ export class McpTools {
       const present = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
       const cause = !tool.advertised && unstorable(present, LIMITS.eventDepth);
       if (cause) throw new ReadbackError('invalid_request', `the input ${cause}`);
-      const answer = await tool.run(validate(tool.input, present), call);
+      const run = () => tool.run(validate(tool.input, present), call);
+      const answer = await (tool.queries ? this.admission.reads.hold(call.caller.workspace, run, PATIENCE_MS) : run());
       return resultOf(answer, tool.failed?.(answer) ?? false);
     } catch (error) {
       const { code, message, retryable } = asReadbackError(error);

@@ -15,6 +15,7 @@ export class PacketTools {
         'Call it before measure.',
       permission: packetRoutes.templates.permission,
       readOnly: true,
+      queries: true,
       input: packetRoutes.templates.query.pick({ limit: true, cursor: true }),
       run: async (query, { caller }) => packets.templates(await moments.of(caller.workspace, query), query),
     });

@@ -108,11 +108,10 @@ export class Questions {
         'select closed_seq from questions where id = $1 and ws + 0 = (select id from workspaces where name = $2)',
         [asked.id, reader.workspace],
       );
-      const isOpen = row?.closed_seq === null;
-      if (isOpen) await setTimeout(Math.min(RECHECK_MS, waitMs));
-      return !isOpen;
+      return row?.closed_seq !== null;
     };
-    await this.commits.until(reader.workspace, waitMs, isClosed, Boolean, signal);
+    const isDone = (closed: boolean) => closed || setTimeout(Math.min(RECHECK_MS, waitMs), false);
+    await this.commits.until(reader.workspace, waitMs, isClosed, isDone, signal);
     return this.get(reader, asked.id);
   }
 
