@@ -18,6 +18,8 @@ export const EVIDENCE_KINDS = [
 ] as const;
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number];
 
+export const DEFAULT_WITHIN = '30s';
+
 const MAX_EXPRESSION_LENGTH = 4_096;
 const MAX_CHECKS = 32;
 const expression = z.string().min(1).max(MAX_EXPRESSION_LENGTH);
@@ -37,7 +39,7 @@ const check = z
     assert: expression.optional(),
     absent: z.boolean().default(false),
     pending: fields.optional(),
-    within: duration.default('30s'),
+    within: duration.default(DEFAULT_WITHIN),
     recheck: z.array(duration).default([]),
   })
   .refine(

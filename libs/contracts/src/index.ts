@@ -30,6 +30,7 @@ export {
 export {
   type CheckDefinition,
   controlDefinition,
+  DEFAULT_WITHIN,
   type ControlDefinition,
   type ControlInput,
   EVIDENCE_KINDS,

@@ -16,6 +16,14 @@ export const LIMITS = {
   graphNodes: 5_000,
   /** How many claims one event can give rise to. */
   claimsPerEvent: 4_096,
+  /** What grading keeps of one run, by the fold's own estimate. */
+  runBytes: 256 * MIB,
+  /** The text of a run's calls that no control read when they were recorded, and that a later control can still read. */
+  idleRunBytes: 32 * MIB,
+  /** The calls that a run's first claim may be compared with, if no index narrows them. Its 2^n-th has a 2^n-th of that. */
+  comparisons: 2 ** 19,
+  /** Under `latest`: how many claims of a run that ask the same, and give no turn or time, a new call can regrade. */
+  followingClaims: 16,
   /** How many of an event's citations may have a quote. */
   quotes: 100,
   /** How many events a claim lists for one kind of evidence or one finding. */

@@ -108,17 +108,15 @@ export class Definitions {
     const unknown = checks
       .map(({ capability }) => capability)
       .filter((name) => capabilities[name]?.workspace !== workspace);
-    const late = checks
-      .flatMap(({ within, recheck }) => [within, ...recheck])
-      .filter((after) => durationMs(after) >= durationMs(definition.valid_for));
+    const { id, valid_for } = definition;
+    const late = checks.find(({ within }) => durationMs(within) >= durationMs(valid_for))?.within;
     return [
       ...new Set(unknown.map((name) => `${lacks} capability ${name}, so its claims cannot be verified yet`)),
-      ...new Set(
-        late.map(
-          (after) =>
-            `${definition.id}: nothing is read after valid_for (${definition.valid_for}), so no read will be made at ${after}`,
-        ),
-      ),
+      ...(late
+        ? [
+            `${id}: valid_for (${valid_for}) ends before the default within (${late}), so no mismatch can contradict a claim`,
+          ]
+        : []),
     ];
   }
 }

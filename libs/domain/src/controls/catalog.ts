@@ -7,7 +7,13 @@ export class Catalog {
   private readonly versions = new Map<string, { seq: number; control: Control }[]>();
   private readonly sayers = new Set<string>();
   private readonly callers = new Map<string, Set<string>>();
-  private readonly actionNames = new Set<string>();
+  /** With the seq of the first control that names each. */
+  private readonly actionNames = new Map<string, number>();
+  private derivesSince = Infinity;
+  /** The seqs at which a control with `says` changed. */
+  private readonly sayingChanges: number[] = [];
+  /** The controls with `says`, as they stood after so many of those changes. */
+  private said = { changes: 0, controls: new Array<Control>() };
   private readonly replaced: Set<string>;
 
   /** `replacements` are in force from the start, instead of every recorded version with their ids. */
@@ -30,7 +36,9 @@ export class Catalog {
 
   /** The controls that derive claims from what an assistant says. */
   saying(seq: number): Control[] {
-    return this.allInForce(this.sayers, seq).filter((control) => control.says.length > 0);
+    const changes = this.sayingChanges.findLastIndex((changed) => changed < seq) + 1;
+    if (changes !== this.said.changes) this.said = { changes, controls: this.allInForce(this.sayers, seq) };
+    return this.said.controls;
   }
 
   /** The controls that derive claims from calls of this action. */
@@ -40,12 +48,14 @@ export class Catalog {
     );
   }
 
-  derivesFromCalls(): boolean {
-    return this.callers.size > 0;
+  /** Whether any control before `seq` does. */
+  derivesFromCalls(seq = Infinity): boolean {
+    return this.derivesSince < seq;
   }
 
-  namesAction(name: string): boolean {
-    return this.actionNames.has(name);
+  /** Whether any control before `seq` does. */
+  namesAction(name: string, seq = Infinity): boolean {
+    return (this.actionNames.get(name) ?? Infinity) < seq;
   }
 
   private allInForce(ids: Set<string> | undefined, seq: number): Control[] {
@@ -56,8 +66,10 @@ export class Catalog {
     const { id } = control;
     this.versions.set(id, [...(this.versions.get(id) ?? []), { seq, control }]);
     if (control.says.length > 0) this.sayers.add(id);
+    if (this.sayers.has(id)) this.sayingChanges.push(seq);
+    if (control.fromCalls) this.derivesSince = Math.min(this.derivesSince, seq);
     for (const name of control.action?.names ?? []) {
-      this.actionNames.add(name);
+      if (!this.actionNames.has(name)) this.actionNames.set(name, seq);
       if (control.fromCalls) this.callers.set(name, (this.callers.get(name) ?? new Set<string>()).add(id));
     }
   }

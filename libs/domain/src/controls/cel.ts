@@ -1,7 +1,7 @@
 import { celEnv, celFunc, type CelInput, CelScalar, isCelError, parse, plan } from '@bufbuild/cel';
 import { isObject, type Json, LIMITS, messageOf } from '@readback/contracts';
 import { meter, METERS, withinBudget } from './cel-cost';
-import { type Expr, nodesOf, readsOf, wrap } from './cel-tree';
+import { equalitiesOf, type Expr, type Look, looksOf, nodesOf, readsOf, wrap } from './cel-tree';
 import { HOLDS, show, type Verdict } from './match';
 import type { Path } from './paths';
 
@@ -17,6 +17,9 @@ export interface Expression {
   source: string;
   /** The paths that it reads, each starting with a variable's name. */
   reads: Path[];
+  looks: Look[];
+  /** The pairs of paths that must be equal for it to be true. */
+  equalities: Path[][];
   /** Whether it tests for fields, and so may do without some that it reads. */
   guarded: boolean;
   /** An error, a value that is no boolean and running out of steps are all neither true nor false. */
@@ -86,6 +89,7 @@ export function expression(source: string, variables: readonly string[]): Expres
   const guarded = nodes.some(({ exprKind: kind }) =>
     kind.case === 'selectExpr' ? kind.value.testOnly : kind.case === 'callExpr' && kind.value.function === '@in',
   );
+  const [looks, equalities] = [looksOf(tree), equalitiesOf(tree)];
   spellBesideEntity(nodes);
   meter(tree);
   const program = plan(ENV, tree);
@@ -99,6 +103,8 @@ export function expression(source: string, variables: readonly string[]): Expres
   return {
     source,
     reads,
+    looks,
+    equalities,
     guarded,
     test(values) {
       const value = evaluate(values);

@@ -24,6 +24,14 @@ it.each([
   [{ action, level: 'verified' }, /^level: needs a verification/],
   [{ action, evidence_required: ['post_condition'] }, /^evidence_required\[0\]: needs a verification/],
   [{ action, valid_for: '1 day' }, /^valid_for: must be a duration/],
+  [
+    { verification: { after: [{ capability: 'c', absent: true, recheck: ['1h', '1d'] }] } },
+    /^verification.after\[0].recheck\[1]: needs a valid_for longer than 1d/,
+  ],
+  [
+    { verification: { after: [{ capability: 'c', absent: true, within: '2d' }] } },
+    /within: needs a valid_for longer than 2d/,
+  ],
   [{ verification: { after: [{ capability: 'c' }] } }, /^verification\.after\[0\]: needs either expect/],
 ])('refuses %j', (control, message) => {
   expect(() => compileControl(validate(controlDefinition, { id: 'c', ...control }), 1)).toThrow(message);

@@ -11,9 +11,10 @@ import {
 } from '@readback/contracts';
 import { RE2JS, RE2JSException } from 're2js';
 import { type Expression, expression, ExpressionError } from './cel';
-import type { ActionRule, ArgumentRule, CheckRule, Control, PacketGate } from './control';
+import type { ActionRule, ArgumentRule, CheckRule, Control, PacketGate, Tie } from './control';
 import { unknownField } from './packet-gate';
 import { leavesOf, type Path } from './paths';
+import { saying } from './saying';
 import { ofResult, partsOf, type Slot, template, TemplateError } from './template';
 import { unmeetable } from './unmeetable';
 
@@ -27,6 +28,15 @@ function slotsOf(assert: Expression | undefined, roots: Slot['root'][]): Slot[] 
     const root = roots.find((known) => known === name);
     const path = assert!.guarded ? [] : fields;
     return !root || (root === 'params' && path.length === 0) ? [] : [{ name: [root, ...path].join('.'), root, path }];
+  });
+}
+
+function tiesOf(assert: Expression | undefined): Tie[] {
+  return (assert?.equalities ?? []).flatMap((sides) => {
+    const path = sides.find(([root]) => root === 'arguments')?.slice(1);
+    const [root, ...fields] = sides.find(([name]) => name !== 'arguments') ?? [];
+    if (!path || (root !== 'entity' && root !== 'params')) return [];
+    return { path, slot: { name: [root, ...fields].join('.'), root, path: fields } };
   });
 }
 
@@ -69,7 +79,7 @@ class Compiler {
       level: this.definition.level ?? (verification ? 'verified' : action ? 'confirmed' : 'observed'),
       validForMs: durationMs(this.definition.valid_for),
       says: (claims_from?.says ?? []).flatMap(
-        (pattern, at) => this.pattern(pattern, ['claims_from', 'says', at]) ?? [],
+        (pattern, at) => this.attempt(['claims_from', 'says', at], () => saying(pattern)) ?? [],
       ),
       entities: this.pattern(claims_from?.entities, ['claims_from', 'entities']),
       fromCalls: claims_from?.calls ?? false,
@@ -96,6 +106,7 @@ class Compiler {
       names: [...new Set(name)],
       arguments: rules,
       assert: callAssert,
+      ties: tiesOf(callAssert),
       result: resultRule && { ...resultRule, slots: resultSlots },
       once,
       latest,

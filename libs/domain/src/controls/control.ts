@@ -2,6 +2,7 @@ import type { CheckDefinition, EvidenceKind, JsonObject, Level } from '@readback
 import type { RE2JS } from 're2js';
 import type { Expression } from './cel';
 import type { Path } from './paths';
+import type { Saying } from './saying';
 import type { Slot, Template } from './template';
 
 /** One argument that a control names. */
@@ -14,10 +15,17 @@ export interface ArgumentRule {
   tells?: { prefix: string; slot: Slot; suffix: string };
 }
 
+/** An argument that must equal the entity or a param for an `assert` to hold, so that calls can be indexed by it. */
+export interface Tie {
+  path: Path;
+  slot: Slot;
+}
+
 export interface ActionRule {
   names: string[];
   arguments: ArgumentRule[];
   assert?: Expression;
+  ties: Tie[];
   result?: { expect?: Template<JsonObject>; assert?: Expression; slots: Slot[] };
   once: boolean;
   latest: boolean;
@@ -59,7 +67,7 @@ export interface Control {
   required: EvidenceKind[];
   level: Level;
   validForMs: number;
-  says: RE2JS[];
+  says: Saying[];
   entities?: RE2JS;
   fromCalls: boolean;
 }

@@ -8,8 +8,8 @@ import { asText, type Scope, slotValue } from './template';
  * How an action of the right name stands to a claim. `on_entity` has the entity right while the rest cannot be judged;
  * of an `undecided` one not even that is known.
  */
-export type Fit =
-  { kind: 'match' } | { kind: 'other_entity' | 'wrong_arguments' | 'on_entity' | 'undecided'; why: string };
+export type Fit = { kind: 'match' } | { kind: (typeof MISFITS)[number]; why: string };
+export const MISFITS = ['other_entity', 'wrong_arguments', 'on_entity', 'undecided'] as const;
 
 const MATCH: Fit = { kind: 'match' };
 export const OPAQUE = 'its arguments were not recorded as an object';

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '@readback/contracts';
+import { EACH, type Look, PRESENCE } from './cel-tree';
 
 export type Path = readonly string[];
 
@@ -20,12 +21,18 @@ export const leavesOf = (pattern: Json, path: Path = []): [Path, Json][] =>
         .flatMap((key) => leavesOf(pattern[key]!, [...path, key]))
     : [[path, pattern]];
 
-/** A value cut down to the members that lie on the paths. */
-export function pick(value: Json, paths: Path[]): Json {
-  if (!isObject(value) || paths.some((path) => path.length === 0)) return value;
-  const keys = [...new Set(paths.map((path) => path[0]!))].filter((key) => Object.hasOwn(value, key));
-  const below = (key: string) => paths.filter((path) => path[0] === key).map((path) => path.slice(1));
-  return Object.fromEntries(keys.map((key) => [key, pick(value[key]!, below(key))]));
+/** A value cut down to what lies on the paths. An item or member of which nothing but its place matters becomes null. */
+export function pick(value: Json, paths: readonly Look[]): Json {
+  if (paths.some((path) => path.length === 0)) return value;
+  const inward = paths.filter((path) => path[0] !== PRESENCE);
+  if (paths.length > 0 && inward.length === 0) return null;
+  if (typeof value !== 'object' || value === null) return value;
+  const below = (key: string) => inward.filter(([step]) => step === key || step === EACH).map((path) => path.slice(1));
+  const members = Object.entries(value).map(([key, member]) => ({ key, member, rest: below(key) }));
+  if (!Array.isArray(value))
+    return Object.fromEntries(members.flatMap(({ key, member, rest }) => (rest[0] ? [[key, pick(member, rest)]] : [])));
+  const items = members.slice(0, members.findLastIndex(({ rest }) => rest[0]) + 1);
+  return items.map(({ member, rest }) => (rest[0] ? pick(member, rest) : null));
 }
 
 /** A copy of an object with a value at a path. */

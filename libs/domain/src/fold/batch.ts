@@ -8,7 +8,14 @@ import type { Changes, CheckChange } from './changes';
 import { outline } from './outline';
 import type { Run } from './run';
 import type { FoldSource } from './source';
-import type { Tracked } from './tracked';
+import { Tracked } from './tracked';
+
+/** Hashing a grade takes time, and saves memory only where many are kept. */
+const LONG_RUN_BYTES = 1024 * 1024;
+
+/** Whether a JSON object is the one that was kept, as it is or as its hash. */
+const isSame = (kept: string | undefined, text: string | undefined) =>
+  kept === (kept && text && !kept.startsWith('{') ? sha256(text) : text);
 
 /** Grades the claims that one list of entries touches, and collects the changes. */
 export class Batch {
@@ -35,7 +42,11 @@ export class Batch {
   }
 
   add(run: Run, entry: Stored): void {
-    for (const subject of run.add(entry)) this.changes.claims.push(subject);
+    for (const subject of run.add(entry)) {
+      this.changes.claims.push(subject);
+      // A claim that the run does not keep is graded this once.
+      if (!run.claims.has(subject.id)) new Tracked(subject, run).touch();
+    }
   }
 
   /**
@@ -43,17 +54,20 @@ export class Batch {
    * False if some claim looked up a ref that the run does not know: call `teach`, then this again.
    */
   settle(run: Run, at?: Recorded): boolean {
+    const keep = run.bytes > LONG_RUN_BYTES ? sha256 : String;
     for (const claim of run.dirty) {
       const { grade, due } = gradeClaim(claim.subject, claim);
       if (run.unknown) continue;
       run.dirty.delete(claim);
       const text = JSON.stringify(grade);
-      if (at && text !== claim.gradeText)
+      if (at && !isSame(claim.gradeText, text))
         this.changes.grades.push({ subject: claim.subject, seq: at.seq, recordedAt: at.recordedAt, grade, text });
-      claim.gradeText = text;
-      if (due.size > 0 || claim.dueTexts) this.schedule(claim, due, at !== undefined);
+      claim.gradeText = keep(text);
+      if (due.size > 0 || claim.dueTexts) this.schedule(claim, due, keep, at !== undefined);
     }
-    return !run.unknown;
+    if (run.unknown) return false;
+    run.releaseIfFull();
+    return true;
   }
 
   /** Tells runs the entries, up to `seq`, that answer to the refs which they lack. */
@@ -74,13 +88,15 @@ export class Batch {
     }
   }
 
-  private schedule(claim: Tracked, due: Map<string, DueCheck>, record: boolean): void {
+  private schedule(claim: Tracked, due: Map<string, DueCheck>, keep: (text: string) => string, record: boolean): void {
     const { subject, dueTexts: before } = claim;
-    claim.dueTexts = due.size === 0 ? undefined : new Map([...due].map(([key, read]) => [key, JSON.stringify(read)]));
-    if (!record) return;
+    claim.dueTexts = due.size === 0 ? undefined : new Map();
     for (const key of new Set([...(before?.keys() ?? []), ...due.keys()])) {
-      if (before?.get(key) === claim.dueTexts?.get(key)) continue;
-      this.checks.set(`${subject.pos} ${key}`, { subject, key: sha256(key), due: due.get(key) });
+      const read = due.get(key);
+      const text = read && JSON.stringify(read);
+      if (text) claim.dueTexts!.set(key, keep(text));
+      if (record && !isSame(before?.get(key), text))
+        this.checks.set(`${subject.pos} ${key}`, { subject, key: sha256(key), due: read });
     }
   }
 

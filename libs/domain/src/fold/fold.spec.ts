@@ -19,6 +19,7 @@ const CONTROLS = [
   },
   { id: 'last', action: { name: 'pay', assert: 'arguments.amount == 1', latest: true } },
   { id: 'acked', action, acknowledgement: { provider: 'bank' }, claims_from: { calls: true } },
+  { id: 'tied', action: { name: 'pay', assert: 'arguments.order == entity', once: true } },
   {
     id: 'said',
     selection: 'chosen',
@@ -52,7 +53,7 @@ const item = fc.oneof(
     {
       as,
       summary: one('s'),
-      control: one('plain', 'strict', 'once', 'last', 'acked', 'said'),
+      control: one('plain', 'strict', 'once', 'last', 'acked', 'said', 'tied'),
       entity: maybe(entity),
       params: maybe(one({ amount: 1 })),
       turn: maybe(turn),

@@ -8,6 +8,9 @@ import type { Trace } from '../grading/trace';
 /** What a claim sees of its run. */
 export interface Surroundings {
   dirty: Set<Tracked>;
+  /** Why later events will not count for its claims, if they will not. */
+  cutOff?: string;
+  claims: ReadonlyMap<string, Tracked>;
   observed: Trace;
   reportedFor(watcher: Watcher): Trace | undefined;
   endFor(watcher: Watcher): ReturnType<Exhibits['end']>;
@@ -19,7 +22,9 @@ export interface Surroundings {
 export class Tracked implements Watcher, Exhibits {
   readonly watcher = this;
   requestedAt: number | undefined;
-  /** The JSON of its grade, and of each due read by its key, as the view has them. */
+  allowance?: number;
+  overtakenAt?: number;
+  /** The JSON of its grade, and of each due read by its key, as the view has them; in a long run, a hash of each. */
   gradeText = '';
   dueTexts?: Map<string, string>;
   private verifications?: Map<string, Reads>;
@@ -31,6 +36,15 @@ export class Tracked implements Watcher, Exhibits {
 
   touch(): void {
     this.run.dirty.add(this);
+  }
+
+  get cutOff(): string | undefined {
+    return this.run.claims.has(this.subject.id) ? this.run.cutOff : undefined;
+  }
+
+  overtake(seq: number): void {
+    this.overtakenAt = seq;
+    this.touch();
   }
 
   addRead(read: Verification): void {

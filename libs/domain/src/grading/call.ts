@@ -1,5 +1,6 @@
 import { canonical } from '@readback/proof';
 import type { Recorded } from '../ledger/recorded';
+import { appended, EMPTY } from './signal';
 
 export type Action = Recorded<'action'>;
 export type Result = Recorded<'result'>;
@@ -14,14 +15,14 @@ const sameCall = ({ event: a, publisher }: Action, { event: b, publisher: other 
 
 /** Everything of one run that has one `call_id`. */
 export class Call {
-  readonly actions: Action[] = [];
-  readonly results: Result[] = [];
-  readonly approvals: Approval[] = [];
+  actions: Action[] = EMPTY;
+  results: Result[] = EMPTY;
+  approvals: Approval[] = EMPTY;
   /** Different actions have this id, so no result or approval binds to any of them. */
   shared = false;
 
   addAction(action: Action): void {
     this.shared ||= this.actions.some((other) => !sameCall(action, other));
-    this.actions.push(action);
+    this.actions = appended(this.actions, action);
   }
 }

@@ -1,9 +1,10 @@
-import { type EventOf, fitsIn, LIMITS } from '@readback/contracts';
+import { type EventOf, fitsIn, type Json, LIMITS } from '@readback/contracts';
 import { canonical, sha256 } from '@readback/proof';
 import type { Matcher, RE2JS } from 're2js';
 import type { Catalog } from '../controls/catalog';
 import type { Control } from '../controls/control';
 import { confirms, fitOf, toldBy } from '../controls/judge-call';
+import { trigramsOf } from '../controls/saying';
 import type { Recorded } from '../ledger/recorded';
 import { actionAssertion } from './assertion';
 import type { Action, Result } from './call';
@@ -21,10 +22,11 @@ function derived(
   source: Recorded<'turn' | 'action'>,
   control: Control,
   own: Pick<EventOf<'claim'>, 'summary' | 'entity' | 'params' | 'call_id'>,
+  origin: Json = source.id,
 ): Derived {
   const { run, agent, scope_key, source_type, turn, event_ts, undated } = source.event;
   return {
-    id: sha256(canonical({ derived_from: source.id, control: control.id, entity: own.entity, params: own.params })),
+    id: sha256(canonical({ derived_from: origin, control: control.id, entity: own.entity, params: own.params })),
     publisher: source.publisher,
     role: source.role,
     control,
@@ -44,54 +46,80 @@ function* entitiesIn(
   named: string | undefined,
   pattern: RE2JS | undefined,
 ): Generator<string | undefined> {
-  let found = false;
+  const found = new Set<string>();
   if (named === undefined && pattern) {
     for (const match of matchesOf(pattern, said)) {
-      if (!isName(match.group())) continue;
-      found = true;
-      yield match.group()!;
+      const entity = match.group();
+      if (isName(entity) && found.size < found.add(entity).size) yield entity;
     }
   }
-  if (!found) yield named;
+  if (found.size === 0) yield named;
+}
+
+function* patternsFor({ seq, event }: Recorded<'turn'>, catalog: Catalog): Generator<[Control, RE2JS]> {
+  let trigrams: Uint8Array | undefined;
+  for (const control of catalog.saying(seq)) {
+    trigrams ??= trigramsOf(event.text);
+    for (const { pattern, mayMatch } of control.says) if (mayMatch(trigrams)) yield [control, pattern];
+  }
 }
 
 /** The claims that an assistant's turn makes. Equal ones have equal ids. */
 export function* claimsSaid(turn: Recorded<'turn'>, catalog: Catalog): Generator<Derived> {
   if (turn.event.role !== 'assistant') return;
-  for (const control of catalog.saying(turn.seq)) {
-    for (const pattern of control.says) {
-      for (const match of matchesOf(pattern, turn.event.text)) {
-        const said = match.group()!;
-        const groups = Object.keys(pattern.namedGroups()).map((name) => [name, match.group(name)] as const);
-        const { entity: named, ...rest } = Object.fromEntries(groups.filter(([, text]) => isName(text))) as Record<
-          string,
-          string
-        >;
-        const params = Object.keys(rest).length > 0 ? rest : undefined;
-        const summary = said.length > MAX_SUMMARY_LENGTH ? `${said.slice(0, MAX_SUMMARY_LENGTH - 1)}…` : said;
-        for (const entity of entitiesIn(said, named, control.entities))
-          yield derived(turn, control, { summary, entity, params });
-      }
+  for (const [control, pattern] of patternsFor(turn, catalog)) {
+    const seen = new Set<string>();
+    for (const match of matchesOf(pattern, turn.event.text)) {
+      const said = match.group()!;
+      const groups = Object.keys(pattern.namedGroups()).map((name) => [name, match.group(name)] as const);
+      if (seen.size === seen.add(JSON.stringify([said, groups])).size) continue;
+      const { entity: named, ...rest } = Object.fromEntries(groups.filter(([, text]) => isName(text))) as Record<
+        string,
+        string
+      >;
+      const params = Object.keys(rest).length > 0 ? rest : undefined;
+      const summary = said.length > MAX_SUMMARY_LENGTH ? `${said.slice(0, MAX_SUMMARY_LENGTH - 1)}…` : said;
+      for (const entity of entitiesIn(said, named, control.entities))
+        yield derived(turn, control, { summary, entity, params });
     }
   }
 }
 
-/** The claims that a call took effect, under the controls in force at `seq`. */
-export function* claimsDone(action: Action, results: Result[], seq: number, catalog: Catalog): Generator<Derived> {
+/** The claims that a call took effect, under the controls in force at `seq`. Without `results`, any that it may make. */
+export function* claimsDone(
+  action: Action,
+  results: Result[] | undefined,
+  seq: number,
+  catalog: Catalog,
+): Generator<Derived> {
   for (const control of catalog.calling(action.event.name, seq)) {
     const rule = control.action!;
     const scope = toldBy(rule, action.event);
     if (
       fitOf(rule, action.event, scope).kind !== 'match' ||
-      !results.some(({ event }) => confirms(rule, event, scope).holds)
+      results?.some(({ event }) => confirms(rule, event, scope).holds) === false
     )
       continue;
     const [entity, params] = [isName(scope.entity) ? scope.entity : undefined, scope.params];
-    yield derived(action, control, {
-      summary: actionAssertion(rule, scope),
-      entity,
-      params,
-      call_id: action.event.call_id,
-    });
+    const { run, call_id, turn = null } = action.event;
+    // Two observers' records of one call make one claim, under the same id whichever came first.
+    const origin = results && [run, call_id, turn];
+    yield derived(action, control, { summary: actionAssertion(rule, scope), entity, params, call_id }, origin);
   }
+}
+
+/** Stands for `first` and the claims after it, for which their event has no place. */
+export function inPlaceOfRest(first: Derived): Derived & Pick<Subject, 'ungraded'> {
+  const kept = (LIMITS.claimsPerEvent - 1).toLocaleString('en');
+  return {
+    ...first,
+    id: sha256(canonical({ rest_from: first.id })),
+    event: {
+      ...first.event,
+      summary: `Further claims of this event, after its first ${kept}`,
+      entity: undefined,
+      params: undefined,
+    },
+    ungraded: `only the first ${kept} claims that one event makes are graded: split the event, or publish the claims`,
+  };
 }

@@ -14,6 +14,8 @@ import type { Subject } from './subject';
 
 const UNCHECKED_VALID_FOR_MS = durationMs('24h');
 
+const UNTESTED = 'nothing: no control tests this claim';
+
 interface Standing {
   level: Level;
   assertion: string;
@@ -53,12 +55,17 @@ function withoutControl(sheet: Sheet): Standing {
   const quotes = cites?.some((cite) => cite.quote && cite.url === undefined);
   return {
     level: 'claimed',
-    assertion: quotes
-      ? 'each quote is in its source; no control tests the claim itself'
-      : 'nothing: no control tests this claim',
+    assertion: quotes ? 'each quote is in its source; no control tests the claim itself' : UNTESTED,
     excused: false,
     unreadSource: gradeCitations(sheet, undefined),
   };
+}
+
+function withoutEvidence(sheet: Sheet, cause: string): Standing {
+  const { control } = sheet.subject;
+  sheet.find('unverifiable', cause);
+  const assertion = control ? assertionOf(control, sheet.scope) : UNTESTED;
+  return { level: 'claimed', assertion, excused: false, unreadSource: false };
 }
 
 function findingsOf(sheet: Sheet, excused: boolean): Finding[] {
@@ -74,16 +81,26 @@ function findingsOf(sheet: Sheet, excused: boolean): Finding[] {
 
 /** A claim's grade on the evidence so far, and the reads that are due for it by their keys. */
 export function gradeClaim(subject: Subject, exhibits: Exhibits): { grade: Grade; due: Map<string, DueCheck> } {
-  const { control, event } = subject;
+  const { control, event, ungraded } = subject;
+  const { cutOff } = exhibits;
   const sheet = new Sheet(subject, exhibits);
-  const { level, assertion, excused, unreadSource } = control ? underControl(sheet, control) : withoutControl(sheet);
+  const { level, assertion, excused, unreadSource } = ungraded
+    ? withoutEvidence(sheet, ungraded)
+    : control
+      ? underControl(sheet, control)
+      : withoutControl(sheet);
+  if (cutOff) {
+    sheet.find('unverifiable', cutOff);
+    sheet.due.clear();
+  }
   const findings = findingsOf(sheet, excused);
   const missing = control?.required.filter((kind) => !sheet.supplied.has(kind)) ?? [];
 
   let status: Status = 'uncertain';
   if (findings.some((finding) => finding.contradicts)) status = 'contradicted';
   else if (!control) status = 'unchecked';
-  else if (LEVELS.indexOf(level) >= LEVELS.indexOf(control.level) && missing.length === 0) status = 'supported';
+  else if (LEVELS.indexOf(level) >= LEVELS.indexOf(control.level) && missing.length === 0 && !ungraded && !cutOff)
+    status = 'supported';
 
   const newest = sheet.newest === -Infinity ? trustedTime(subject) : sheet.newest;
   const grade: Grade = {
@@ -92,7 +109,8 @@ export function gradeClaim(subject: Subject, exhibits: Exhibits): { grade: Grade
     assertion,
     level,
     status,
-    settled: status === 'contradicted' || !(unreadSource || (status === 'uncertain' && sheet.awaits)),
+    settled:
+      status === 'contradicted' || cutOff !== undefined || !(unreadSource || (status === 'uncertain' && sheet.awaits)),
     missing,
     checks: sheet.checks,
     findings,

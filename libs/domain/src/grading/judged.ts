@@ -125,5 +125,8 @@ export function judge(question: Question, action: Action, call: Call, turnRecord
     if (turnRecorded) traits.push('attributed');
   }
   for (const { trait } of judged.values) if (!traits.includes(trait)) traits.push(trait);
+  // A list that has grown has room to spare.
+  judged.traits = traits.slice();
+  if (judged.values.length > 0) judged.values = judged.values.slice();
   return judged;
 }

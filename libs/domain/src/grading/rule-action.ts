@@ -1,5 +1,6 @@
+import { LIMITS } from '@readback/contracts';
 import type { ActionRule, Control } from '../controls/control';
-import { fitOf, OPAQUE } from '../controls/judge-call';
+import { fitOf, MISFITS, OPAQUE } from '../controls/judge-call';
 import { show } from '../controls/match';
 import { happenedAt } from '../ledger/recorded';
 import { actionName } from './assertion';
@@ -9,7 +10,6 @@ import type { Contradicts, Sheet } from './sheet';
 import { isAfter } from './signal';
 import type { Tally } from './tally';
 
-const MISFITS = ['other_entity', 'wrong_arguments', 'on_entity', 'undecided'] as const;
 const actionsOf = (calls: readonly Judged[]) => calls.map(({ action }) => action);
 const whyOf = ({ fit }: Pick<Judged, 'fit'>) => (fit.kind === 'match' ? '' : fit.why);
 
@@ -144,8 +144,14 @@ function lastCall(sheet: Sheet, question: Question, all: Tally): string | undefi
   const { turn, event_ts } = subject.event;
   const name = actionName(question.rule);
   const place = { turn, at: event_ts === undefined ? undefined : happenedAt(subject) };
+  const { overtakenAt } = exhibits;
+  const opaque = unseenBy(sheet, question, undefined);
+  if (overtakenAt !== undefined && [all, opaque].some((calls) => calls?.grewAfter(overtakenAt, exhibits.watcher))) {
+    const since = `${name} was called again after ${LIMITS.followingClaims} newer claims of the same`;
+    return void sheet.find('ambiguous', `${since}: give a claim a turn or an event_ts to tell which call it is about`);
+  }
   const last = all.latest(place, exhibits.watcher);
-  const unseen = unseenBy(sheet, question, undefined)?.latest(place, exhibits.watcher) ?? [];
+  const unseen = opaque?.latest(place, exhibits.watcher) ?? [];
   const rivals = unseen.filter((call) => !last.some((known) => isAfter(known, call)));
   if (last.length === 1 && rivals.length === 0) return last[0]!.action.event.call_id;
 
@@ -169,7 +175,7 @@ function lastCall(sheet: Sheet, question: Question, all: Tally): string | undefi
 export function gradeAction(sheet: Sheet, control: Control, rule: ActionRule): Tally | undefined {
   const { exhibits } = sheet;
   const { watcher } = exhibits;
-  const question = { control, rule, scope: sheet.scope };
+  const question = { control, rule, scope: sheet.scope, allowance: exhibits.allowance };
   const name = actionName(rule);
   const complete = !sheet.lacks(rule.slots);
   if (rule.result) sheet.lacks(rule.result.slots);
@@ -185,6 +191,13 @@ export function gradeAction(sheet: Sheet, control: Control, rule: ActionRule): T
   );
 
   const all = rule.once ? trace.tally(ofEntity(question), undefined, watcher) : undefined;
+  if (calls.crowded || all?.crowded) {
+    const cure = 'tie the entity and params in action.arguments, or give the claim a call_id';
+    return void sheet.find(
+      'ambiguous',
+      `the run has too many claims and calls of ${name} to compare each pair: ${cure}`,
+    );
+  }
   if (all?.value('succeeded') === 'differ') {
     const effects = all.first('succeeded').flatMap(({ values }) => values.filter(({ trait }) => trait === 'succeeded'));
     sheet.find(

@@ -28,6 +28,12 @@ export interface Exhibits {
   reads(checkKey: string): Reads | undefined;
   /** When a read-back was last asked for. */
   requestedAt: number | undefined;
+  /** What comparing it with calls may cost, if no index narrows them. */
+  allowance?: number;
+  /** Under `latest`: the seq from which it no longer follows new calls. */
+  overtakenAt?: number;
+  /** Why later events will not count for it, if they will not. */
+  cutOff?: string;
 }
 
 export type Contradicts = 'always' | 'unless_verified' | 'no';

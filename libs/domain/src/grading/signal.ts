@@ -5,16 +5,19 @@ export interface Watcher {
 
 /** Tells its watchers once, then forgets them: a claim watches anew each time it is graded. */
 export class Signal {
-  private watchers?: Set<Watcher>;
+  // Most have one watcher, and a Set takes 200 bytes.
+  private first?: Watcher;
+  private others?: Set<Watcher>;
 
   watch(watcher: Watcher): void {
-    (this.watchers ??= new Set()).add(watcher);
+    if ((this.first ??= watcher) !== watcher) (this.others ??= new Set()).add(watcher);
   }
 
   fire(): void {
-    const watchers = this.watchers;
-    this.watchers = undefined;
-    if (watchers) for (const watcher of watchers) watcher.touch();
+    const { first, others } = this;
+    this.first = this.others = undefined;
+    first?.touch();
+    if (others) for (const watcher of others) watcher.touch();
   }
 }
 
@@ -70,6 +73,16 @@ export function obtain<K, V>(map: Map<K, V>, key: K, create: () => V): V {
   let value = map.get(key);
   if (value === undefined) map.set(key, (value = create()));
   return value;
+}
+
+/** Stands for every list that `appended` has not been given an item for. */
+export const EMPTY: never[] = [];
+
+/** A list with one more item. Most stay at one, and `push` would give each room for seventeen. */
+export function appended<T>(list: T[], item: T): T[] {
+  if (list.length === 0) return [item];
+  list.push(item);
+  return list;
 }
 
 /** How many items of an ascending list rank below `rank`. */

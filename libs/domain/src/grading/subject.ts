@@ -14,6 +14,8 @@ export interface Subject {
   /** The version in force when it was recorded. */
   control?: Control;
   derivedFrom?: string;
+  /** Why no evidence is held against it: a limit was passed. */
+  ungraded?: string;
 }
 
 export const posOf = (seq: number, ordinal = 0): number => seq * LIMITS.claimsPerEvent + ordinal;

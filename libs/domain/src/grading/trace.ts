@@ -1,17 +1,22 @@
 import { LIMITS } from '@readback/contracts';
+import { slotValue } from '../controls/template';
 import type { Recorded } from '../ledger/recorded';
 import { type Action, type Approval, Call, type Result } from './call';
 import { keyOf, type Question } from './question';
 import { type Shelf, Shelves } from './shelves';
-import { obtain, Signals, type Watcher } from './signal';
+import { appended, EMPTY, obtain, Signals, type Watcher } from './signal';
 import { Tally } from './tally';
+
+const entityArguments = ({ rule }: Question) => rule.arguments.filter(({ ofEntity }) => ofEntity);
 
 class TracedCall extends Call {
   /** Who has judged which of its actions. */
-  readonly judges: [Tally, Action][] = [];
+  judges: [Tally, Action][] = EMPTY;
   /** The tallies of claims that name this call. */
-  readonly narrowed: Tally[] = [];
+  narrowed: Tally[] = EMPTY;
 }
+
+const isCrowded = (tally: Tally) => tally.crowded;
 
 /** The turns and calls of one run from publishers of one authority, indexed so that an event finds whom it affects. */
 export class Trace {
@@ -46,28 +51,31 @@ export class Trace {
     call.addAction(action);
     if (call.shared !== wasShared) this.rejudge(call);
 
-    for (const shelf of this.namedOf(action.event.name).add(action))
+    for (const shelf of this.namedOf(action.event.name).add(action)) {
       for (const tally of shelf.tallies) this.offer(tally, action);
+      if (shelf.tallies.some(isCrowded)) shelf.tallies = shelf.tallies.filter((tally) => !tally.crowded);
+    }
     for (const tally of call.narrowed)
       if (tally.question.rule.names.includes(action.event.name)) this.offer(tally, action);
   }
 
   addResult(result: Result): void {
     const call = this.callOf(result.event.call_id);
-    call.results.push(result);
+    call.results = appended(call.results, result);
     if (!call.shared) this.rejudge(call);
   }
 
   addApproval(approval: Approval): void {
     const call = this.callOf(approval.event.call_id);
-    call.approvals.push(approval);
+    call.approvals = appended(call.approvals, approval);
     if (!call.shared) this.rejudge(call);
   }
 
   /** The first few actions of the question's names: of any, or of those that may be on its entity. */
   firstActions(question: Question, which: 'any' | 'entity', watcher: Watcher): Action[] {
     return question.rule.names.flatMap((name) => {
-      const shelf = which === 'any' ? this.namedOf(name).all : this.shelfFor(name, { ...question, of: which });
+      const shelf =
+        which === 'any' ? this.namedOf(name).all : this.namedOf(name).having(entityArguments(question), question.scope);
       shelf.firstFew.watch(watcher);
       return shelf.actions.slice(0, LIMITS.witnesses);
     });
@@ -81,31 +89,35 @@ export class Trace {
   }
 
   private open(question: Question, callId: string | undefined): Tally {
-    const tally = new Tally(question);
+    const tally = new Tally(question, callId === undefined ? question.allowance : undefined);
     const { names } = question.rule;
     if (callId !== undefined) {
       const call = this.callOf(callId);
-      call.narrowed.push(tally);
+      call.narrowed = appended(call.narrowed, tally);
       for (const action of call.actions) if (names.includes(action.event.name)) this.offer(tally, action);
       return tally;
     }
-    for (const name of names) {
-      const shelf = this.shelfFor(name, question);
-      shelf.tallies.push(tally);
-      for (const action of shelf.actions) this.offer(tally, action);
+    const shelves = names.flatMap((name) => this.shelvesFor(name, question));
+    tally.expect(shelves.reduce((sum, { actions }) => sum + actions.length, 0));
+    for (const shelf of shelves) {
+      if (!tally.crowded) shelf.tallies = appended(shelf.tallies, tally);
+      for (let at = 0; at < shelf.actions.length && !tally.crowded; at++) this.offer(tally, shelf.actions[at]!);
     }
     return tally;
   }
 
-  private shelfFor(name: string, { rule, scope, of }: Question): Shelf {
+  private shelvesFor(name: string, question: Question): Shelf[] {
+    const { rule, scope, of } = question;
     const shelves = this.namedOf(name);
-    if (of === 'opaque') return shelves.opaque;
-    return shelves.having(of === 'entity' ? rule.arguments.filter(({ ofEntity }) => ofEntity) : rule.arguments, scope);
+    if (of === 'opaque') return [shelves.opaque];
+    if (of === 'entity') return [shelves.having(entityArguments(question), scope)];
+    const ties = rule.ties.filter(({ slot }) => slotValue(slot, scope) !== undefined);
+    return ties.length > 0 ? shelves.tied(rule.arguments, ties, scope) : [shelves.having(rule.arguments, scope)];
   }
 
   private offer(tally: Tally, action: Action): void {
     const call = this.callOf(action.event.call_id);
-    if (this.put(tally, action, call)) call.judges.push([tally, action]);
+    if (tally.spend(1) && this.put(tally, action, call)) call.judges = appended(call.judges, [tally, action]);
   }
 
   private rejudge(call: TracedCall): void {

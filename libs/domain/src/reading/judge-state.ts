@@ -37,10 +37,10 @@ export function judgeState(check: StateCheck, reading: Reading): Judgement {
   const assert = check.assert === undefined ? undefined : compiled.memo(check.assert);
   const paths = [
     ...[check.expect, check.pending].flatMap((pattern) => (pattern ? leavesOf(pattern).map(([path]) => path) : [])),
-    ...(assert?.reads.filter(([root]) => root === 'state').map((path) => path.slice(1)) ?? []),
+    ...(assert?.looks.filter(([root]) => root === 'state').map((path) => path.slice(1)) ?? []),
   ];
-  // An answer that is no object has no fields, so it is kept only if the check reads it as it is.
-  const looked = isObject(reading.state) || paths.some((path) => path.length === 0);
+  // An answer that is no object has no fields, so it is kept only if an `assert` reads it.
+  const looked = isObject(reading.state) || assert?.looks.some(([root]) => root === 'state');
   const state = looked ? (pick(reading.state, paths) ?? undefined) : undefined;
 
   if (check.pending && meets(check.pending, reading.state).holds)
