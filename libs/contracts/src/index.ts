@@ -134,3 +134,4 @@ export {
 } from './packet';
 export { type TemplateSummary, packetRoutes } from './api/packets';
 export { type StatusTally, type Overview, type Regraded, overviewRoutes } from './api/overview';
+export { type MovedValue, moveLargeValue } from './oversize';

@@ -9,7 +9,6 @@ export {
 } from './otlp/protobuf';
 export { isOtlpRequest } from './otlp/span';
 export { TraceTranslator, translateTraces } from './otlp/traces';
-export { type MovedValue, moveLargeValue } from './oversize';
 export { type Conversation, readConversation, type TranscriptFormat } from './transcripts/conversation';
 export { type RunOptions, translateConversation, type TranslatedRun } from './transcripts/run';
 export type { Translation, Unused } from './translation';

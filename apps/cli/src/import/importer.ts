@@ -1,13 +1,19 @@
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { Readable } from 'node:stream';
-import { isoTime, type ItemInput, type Json, messageOf, parseItem } from '@readback/contracts';
+import {
+  isoTime,
+  type ItemInput,
+  type Json,
+  messageOf,
+  type MovedValue,
+  moveLargeValue,
+  parseItem,
+} from '@readback/contracts';
 import {
   type Conversation,
   junitItems,
   type JunitReport,
-  type MovedValue,
-  moveLargeValue,
   readJunit,
   type RunOptions,
   TraceTranslator,

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { ItemInput } from '@readback/contracts';
+import { type ItemInput, moveLargeValue } from '@readback/contracts';
 import type { Publisher } from '@readback/domain';
-import { moveLargeValue } from '@readback/formats';
 import { Artifacts } from '../artifacts/artifacts';
 
 /** For senders that cannot be told to upload an artifact themselves. */

@@ -1,5 +1,7 @@
-import { fitsIn, isObject, type ItemInput, type Json, type JsonObject, LIMITS } from '@readback/contracts';
 import { canonical, sha256 } from '@readback/proof';
+import type { ItemInput } from './items';
+import { fitsIn, isObject, type Json, type JsonObject } from './json';
+import { LIMITS } from './limits';
 
 export interface MovedValue {
   /** The item without the value, citing the artifact. */
@@ -24,7 +26,7 @@ function smallMembers(value: JsonObject): JsonObject {
   let room = KEPT_BYTES;
   const members = Object.entries(value).map((entry) => ({ entry, text: canonical(entry) }));
   members.sort((a, b) => a.text.length - b.text.length || (a.text < b.text ? -1 : 1));
-  return Object.fromEntries(members.filter(({ text }) => (room -= Buffer.byteLength(text)) >= 0).map((m) => m.entry));
+  return Object.fromEntries(members.filter(({ text }) => (room -= new TextEncoder().encode(text).length) >= 0).map((m) => m.entry));
 }
 
 /**

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { LIMITS, parseItem } from '@readback/contracts';
+import { parseItem } from './items';
+import { LIMITS } from './limits';
 import { moveLargeValue } from './oversize';
 
 const LARGE = 'é'.repeat(LIMITS.eventBytes / 2);
