@@ -61,3 +61,9 @@ test('a verification does not vouch for what it was asked', async () => {
   };
   expect([await search(read, 'active'), await search(read, 'blocked')]).toEqual(['found', 'absent']);
 });
+
+test('a verification vouches for its entity only if the system of record had a state for it', async () => {
+  const read = { type: 'verification', check: { capability: 'card', entity: 'Refunds are instant' } };
+  expect(await search(read, 'Refunds are instant')).toBe('absent');
+  expect(await search({ ...read, state: { status: 'active' } }, 'Refunds are instant')).toBe('found');
+});

@@ -14,9 +14,11 @@ const ENVELOPE = new Set([
 const BETWEEN_VALUES = '\uffff';
 
 function contentOf(event: LedgerEvent): JsonObject {
-  // The rest of a verification repeats what a claim asked for, true or not.
+  // The rest of a verification repeats what a claim asked for, true or not. So does the entity of a read that found nothing.
   if (event.type === 'verification')
-    return { entity: 'entity' in event.check ? event.check.entity : null, state: event.state ?? null };
+    return event.state === undefined
+      ? {}
+      : { entity: 'entity' in event.check ? event.check.entity : null, state: event.state };
   const isContent = (field: string) => !ENVELOPE.has(field) && (field !== 'question' || event.type === 'question');
   return Object.fromEntries(Object.entries(event as JsonObject).filter(([field]) => isContent(field)));
 }
