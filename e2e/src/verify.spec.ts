@@ -67,6 +67,7 @@ test.each([
   ['an edited export', EXPORT.replace('"mismatch"', '"match"'), 'was changed'],
   ['an export that is not UTF-8', Buffer.from(EXPORT.replace('—', '\x97'), 'latin1'), 'not valid UTF-8'],
   ['an edited receipt', RECEIPT.replace('card_506', 'card_507'), 'not the one that the leaf names'],
+  ['a receipt that repeats a member', RECEIPT.replace('{', '{"entry":"{\\"forged\\":1}",'), 'repeats a member'],
   ['a file of another kind', `# Notes\n${RECEIPT}`, 'line 1 is not the start of a receipt'],
   ['half a receipt', RECEIPT.slice(0, 500), 'not a whole JSON object'],
 ])('%s fails, and shows no verdict', async (_, content, message) => {

@@ -38,9 +38,19 @@ async function link(shown: Checkpoint, { kept }: Trust, proofFile: string | unde
   return [`It is consistent with the kept checkpoint of size ${kept.size}.`];
 }
 
+/** A receipt nests no object, so it has one colon outside its strings for each member. */
+function receiptIn(text: string, { key }: Trust) {
+  const members = membersOf(text, 'the receipt');
+  const proven = verifyReceipt(members, key);
+  const outsideStrings = text.replace(/\\./gs, '').replace(/"[^"]*"/g, '');
+  if (outsideStrings.split(':').length - 1 !== Object.keys(members).length)
+    throw new ProofError('malformed', 'the receipt repeats a member, and only the last is proven');
+  return proven;
+}
+
 async function verifySmall(text: string, trust: Trust, { json, consistency }: VerifyOptions): Promise<void> {
   const { entry, checkpoint } = text.startsWith('{')
-    ? verifyReceipt(membersOf(text, 'the receipt'), trust.key)
+    ? receiptIn(text, trust)
     : { entry: undefined, checkpoint: verifyCheckpoint(noteOf(text), trust.key) };
   const linked = await link(checkpoint, trust, consistency);
   const not_checked = unchecked(trust, [`any ${entry ? 'other ' : ''}entry, or any grade: those need an export`]);
