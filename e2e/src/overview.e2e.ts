@@ -68,7 +68,7 @@ it('counts the claims that lists show, now and as of an earlier entry', async ()
 });
 
 describe('over many stretches of a ledger, with regrades and corrections between them', () => {
-  const [ROUNDS, CLAIMS, TURNS] = [6, 250, 2_600];
+  const [ROUNDS, CLAIMS, TURNS] = [6, 400, 2_400];
   const seqs: number[] = [];
   let api;
   const listed = async (query) =>
@@ -85,10 +85,10 @@ describe('over many stretches of a ledger, with regrades and corrections between
     const made: { id: string; run: string }[] = [];
     for (let round = 0; round < ROUNDS; round++) {
       const claims = Array.from({ length: CLAIMS }, (_, n) => ({
-        summary: 'Sent',
+        summary: pick(['Sent', 'Sent twice', 'Lost']),
         run: `${round}-${n}`,
         control: pick(['send', 'send', 'unknown', undefined]),
-        agent: round === 0 && n < 5 ? 'rare' : pick(['alpha', 'beta']),
+        agent: round === 0 && n < 5 ? 'rare' : n % 10 === 1 ? 'beta' : 'alpha',
         event_ts: ago((ROUNDS - 1 - round) * pick([9, 10, 11]) + 0.01),
         supersedes: round > 0 && n % 10 === 0 ? pick(made).id : undefined,
       }));
@@ -131,19 +131,30 @@ describe('over many stretches of a ledger, with regrades and corrections between
     }
   });
 
-  it('lists by finding and by status, with and without a rare agent, what the whole list holds', async () => {
+  it('lists under each filter, rare or common, what the whole list holds', async () => {
+    const [from, to] = [ago(35), ago(15)];
+    const inPeriod = ({ event_ts }) => event_ts >= from && event_ts <= to;
+    const has = (finding) => (claim) => claim.findings.some(({ code }) => code === finding);
+    const cases = [
+      ...['no_action', 'awaiting_result', 'reversed'].map((finding) => [{ finding }, has(finding)]),
+      ...['rare', 'alpha'].flatMap((agent) => [
+        [{ agent, status: 'uncertain' }, (claim) => claim.agent === agent && claim.status === 'uncertain'],
+        [{ agent, q: 'sent -twice' }, (claim) => claim.agent === agent && claim.summary === 'Sent'],
+      ]),
+      [{ q: '-sent' }, ({ summary }) => summary === 'Lost'],
+      [{ q: 'the' }, () => false],
+      [{ from, to }, inPeriod],
+      [{ from, to, order: 'oldest' }, inPeriod],
+      [{ from, to, finding: 'no_action' }, (claim) => inPeriod(claim) && has('no_action')(claim)],
+    ];
     for (const moment of [{}, { as_of_seq: seqs[2] }]) {
-      const all = (query = {}) => api.all('/v1/claims', { ...moment, ...query, superseded: true, limit: 200 });
-      const claims = await all();
-      const expectList = async (query, fits) =>
-        expect((await all(query)).map(({ id }) => id)).toEqual(claims.filter(fits).map(({ id }) => id));
-      for (const finding of ['no_action', 'awaiting_result', 'unknown_control', 'reversed'])
-        await expectList({ finding }, ({ findings }) => findings.some(({ code }) => code === finding));
-      for (const agent of ['rare', 'alpha'])
-        await expectList(
-          { agent, status: 'uncertain' },
-          (claim) => claim.agent === agent && claim.status === 'uncertain',
-        );
+      const all = (query) => api.all('/v1/claims', { ...moment, superseded: true, limit: 300, ...query });
+      const claims = await all({ limit: 1000 });
+      for (const [query, fits] of cases) {
+        const expected = claims.filter(fits).map(({ seq }) => seq);
+        const found = (await all(query)).map(({ seq }) => seq);
+        expect([query, query.order ? found.reverse() : found]).toEqual([query, expected]);
+      }
     }
   });
 });

@@ -7,8 +7,9 @@ import { passes } from '../schema/conditions';
 import { idKey, numbers } from '../schema/keys';
 import { type Moment, pageOf } from '../views/moment';
 import type { DerivedClaim } from '../views/store-changes';
-import { CLAIM_COLUMNS, type ClaimQuery, type ClaimRow, gradeAsOf, selectClaims } from './list-statement';
 import { type Graded, present } from './present';
+import { CLAIM_COLUMNS, type ClaimRow, gradeAsOf } from './list-statement';
+import { type ClaimQuery, selectClaims } from './select-claims';
 import { supersedersOf } from './superseders';
 
 const seqOf = ({ pos }: ClaimRow) => Math.floor(pos / LIMITS.claimsPerEvent);

@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { durationMs, LIMITS } from '@readback/contracts';
+import { LIMITS } from '@readback/contracts';
+import { posOf } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
+import { blocksOfPeriod } from '../claims/blocks';
+import { Parameters } from '../schema/conditions';
 import type { Moment } from '../views/moment';
 import { type Counted, countStretch, type Period } from './count-stretch';
 import { Stretch } from './stretch';
@@ -12,9 +15,6 @@ const PARTS = 8;
 const CACHED_GROUPS = 200_000;
 /** What a stretch weighs in memory beside its groups, in groups. */
 const EMPTY_STRETCH_GROUPS = 10;
-const CACHED_STARTS = 10_000;
-/** Periods that begin within this of one another share the search for their first claim. */
-const START_GRAIN_MS = durationMs('15m');
 
 const startsOfParts = (start: number, length: number) =>
   Array.from({ length: PARTS }, (_, at) => start + (at * length) / PARTS);
@@ -29,7 +29,6 @@ export class Tallies {
     maxSize: CACHED_GROUPS,
     sizeCalculation: ({ size }) => size + EMPTY_STRETCH_GROUPS,
   });
-  private readonly starts = new LRUCache<string, number>({ max: CACHED_STARTS });
 
   constructor(private readonly database: Database) {}
 
@@ -72,19 +71,14 @@ export class Tallies {
     return stretch;
   }
 
-  /** A seq before which no claim was made that happened at `time` or later. It spares a period the history before it. */
-  private async firstSince({ view }: Moment, time: number): Promise<number> {
-    const since = Math.floor(time / START_GRAIN_MS) * START_GRAIN_MS;
-    const key = `${view} ${since}`;
-    const known = this.starts.get(key);
-    if (known !== undefined) return known;
-    const [{ pos }] = (await this.database.query(
-      'select min(pos) as pos from (select pos from claims where view = $1 and happened_at >= $2 offset 0) c',
-      [view, since],
-    )) as [{ pos: number | null }];
-    if (pos === null) return Infinity;
-    const seq = Math.floor(pos / LIMITS.claimsPerEvent / SHORTEST_ENTRIES) * SHORTEST_ENTRIES;
-    this.starts.set(key, seq);
-    return seq;
+  /** A seq before which no claim was made that happened at `from` or later. It spares a period the history before it. */
+  private async firstSince({ view, seq }: Moment, from: number): Promise<number> {
+    const parameters = new Parameters();
+    const blocks = blocksOfPeriod(parameters, parameters.bind(view), { from }, [0, posOf(seq + 1)]);
+    const [first] = await this.database.query<{ start: number }>(
+      `select start from ${blocks} b limit 1`,
+      parameters.values,
+    );
+    return first ? first.start / LIMITS.claimsPerEvent : Infinity;
   }
 }
