@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Api } from './api';
@@ -53,6 +53,7 @@ export async function startServer({
 }: ServerSetup = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'readback-test-'));
   const [data, configFile] = [join(folder, 'data'), join(folder, 'readback.yaml')];
+  if (stack) await mkdir(data);
   await writeFile(configFile, JSON.stringify(config));
   const env: NodeJS.ProcessEnv = {
     ...(stack && (await (await import('../stack/tenancy')).newInstallation(stack))),
