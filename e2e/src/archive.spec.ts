@@ -40,8 +40,8 @@ test('the server seals without being asked', async () => {
 });
 
 test.each([
-  ['.bodies.gz', (bytes) => bytes.subarray(1), 'does not match its hash'],
-  ['.leaves.gz', undefined, 'is missing'],
+  ['.bodies.br', (bytes) => bytes.subarray(1), 'does not match its hash'],
+  ['.leaves.br', undefined, 'is missing'],
   ['.json', (bytes) => String(bytes).replace('"watermark":1', '"watermark":2'), 'was changed'],
   ['.json', undefined, 'seal 0 of default is missing'],
 ])('an audit finds a spoilt %s of the archive', async (ending, spoil, message) => {
@@ -95,10 +95,10 @@ test('a clean stop seals all, and a restore refuses what would lose or fork it, 
       failure('another READBACK_SECRET'),
     );
 
-    const broken = await whileSpoilt(inArchive((await files('.bodies.gz')).at(-1)), undefined, () =>
+    const broken = await whileSpoilt(inArchive((await files('.bodies.br')).at(-1)), undefined, () =>
       offline('restore'),
     );
-    expect(broken).toMatchObject(failure('bodies.gz is missing'));
+    expect(broken).toMatchObject(failure('bodies.br is missing'));
     expect(await offline('serve --port 0')).toMatchObject(failure('a restore of this database has not finished'));
     const { workspaces } = JSON.parse((await offline('restore --json')).stdout);
     expect(workspaces).toMatchObject([{ workspace: 'default', sealed: seq + 3, entries: seq + 3 }]);

@@ -98,6 +98,8 @@ export type Item<T extends ItemType = ItemType> = z.output<(typeof ITEMS)[T]>;
 
 export const isItemType = (type: unknown): type is ItemType => typeof type === 'string' && Object.hasOwn(ITEMS, type);
 
+const compiled: { [T in ItemType]?: z.ZodType<Item> } = {};
+
 function dropNulls(value: Json | undefined, known: z.ZodRawShape): void {
   if (!isObject(value)) return;
   for (const key in value) if (value[key] === null && Object.hasOwn(known, key)) delete value[key];
@@ -119,5 +121,6 @@ export function parseItem(value: Json, batchAgent?: string): Item {
     if (Array.isArray(cites)) for (const cite of cites) dropNulls(cite, citation.shape);
   }
   if (batchAgent !== undefined) value.agent ??= batchAgent;
-  return validate(ITEMS[type], value, 'invalid_event', `required for ${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`);
+  const schema = (compiled[type] ??= z.compile(ITEMS[type]));
+  return validate(schema, value, 'invalid_event', `required for ${'aeiou'.includes(type[0]!) ? 'an' : 'a'} ${type}`);
 }

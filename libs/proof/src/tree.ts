@@ -1,10 +1,9 @@
-import { sha256 } from './sha256';
-import { hexToBytes } from '@noble/hashes/utils.js';
+import { sha256, sha256OfHex } from './sha256';
 
 /** RFC 6962's hash of a leaf, in hex like every hash here. */
 export const leafHash = (leaf: string): string => sha256(`\0${leaf}`);
 
-export const nodeHash = (left: string, right: string): string => sha256(hexToBytes(`01${left}${right}`));
+export const nodeHash = (left: string, right: string): string => sha256OfHex(`01${left}${right}`);
 
 /** The root of the perfect subtree over the `2 ** level` leaves that start at `index * 2 ** level`. */
 export interface TreeNode {

@@ -3,7 +3,7 @@ import type { JsonObject } from '@readback/contracts';
 import type { ObjectStore } from '@readback/platform';
 import { canonical, sha256 } from '@readback/proof';
 import { promisify } from 'node:util';
-import { constants, gunzip, gzip } from 'node:zlib';
+import { brotliCompress, brotliDecompress, constants } from 'node:zlib';
 import { Installation } from '../config/installation';
 import { OBJECTS } from '../storage';
 import { Damage } from './damage';
@@ -32,8 +32,9 @@ type Kind = 'leaves' | 'bodies' | 'aliases';
 const FORMAT = 'readback-seal-1';
 const MANIFEST_KEY = /^([^/]+)\/log\/\d+\/(\d+)\.json$/;
 const LINE_FEED = 0x0a;
-const ZLIB = { level: constants.Z_BEST_SPEED, chunkSize: 1024 * 1024 };
-const [compress, inflate] = [promisify(gzip), promisify(gunzip)];
+// At this quality Brotli takes half of gzip's least time, and gives smaller files.
+const ZLIB = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, chunkSize: 1024 * 1024 };
+const [compress, inflate] = [promisify(brotliCompress), promisify(brotliDecompress)];
 
 /** A thousand seals share a folder. */
 function stemOf({ workspace, number }: Place): string {
@@ -41,7 +42,7 @@ function stemOf({ workspace, number }: Place): string {
   return `${workspace}/log/${digits.slice(0, -3)}/${digits}`;
 }
 
-const fileKey = (place: Place, kind: Kind, hash: string) => `${stemOf(place)}.${hash}.${kind}.gz`;
+const fileKey = (place: Place, kind: Kind, hash: string) => `${stemOf(place)}.${hash}.${kind}.br`;
 
 /** The seals in the object store. Whoever creates a manifest has made that seal, and its files are there before it. */
 @Injectable()
