@@ -247,3 +247,24 @@ test('after a kill, a replay resumes where it was, and a view that older code fo
       1,
     );
 });
+
+test('a batch that makes too many claims to hold at once is graded whole: live, in a replay and offline', async () => {
+  const admin = await server.admin.workspace('many-claims');
+  await admin.apply({ ...BLOCK, claims_from: { says: 'blocked .*', entities: 'c\\d+' } });
+  const text = `blocked ${Array.from({ length: 2_600 }, (_, n) => `c${n}`).join(' ')}`;
+  const turns = [1, 2, 3, 4].map((turn) => ({ type: 'turn', run: 'r', turn, role: 'assistant', text }));
+  await publishMany(admin, [...turns, ...call('r', 'c7')]);
+  const supported = async (query) =>
+    (await admin.all('/v1/claims', { status: 'supported', ...query })).map(({ turn }) => turn);
+  expect(await supported()).toEqual([4, 3, 2, 1]);
+
+  expect(await runCommand(admin, 'replay', '--name', 'again')).toMatchObject({ code: 0 });
+  expect(await supported({ view: 'again' })).toEqual([4, 3, 2, 1]);
+
+  const file = join(server.data, 'many-claims.jsonl');
+  await writeFile(file, (await admin.request('GET', '/v1/log/export')).text);
+  const key = (await admin.request('GET', '/v1/log/key')).text.trim();
+  const { claims } = JSON.parse((await runCommand(admin, 'verify', file, '--key', key, '--json')).stdout);
+  expect(claims).toHaveLength(10_400);
+  expect(claims.filter(({ status }) => status === 'supported')).toHaveLength(4);
+});

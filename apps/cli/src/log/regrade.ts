@@ -1,5 +1,5 @@
 import type { Claim } from '@readback/contracts';
-import { Fold, is, obtain, RunCache, type Stored } from '@readback/domain';
+import { type Changes, Fold, is, obtain, RunCache, type Stored } from '@readback/domain';
 import { SpilledSource } from './spilled-source';
 
 /** What the evidence says of a claim, under the API's names. */
@@ -28,7 +28,10 @@ export class Regrader {
   private readonly superseders = new Map<string, string[]>();
 
   async add(entries: Stored[]): Promise<void> {
-    const { grades, watches } = await (await this.fold).apply(entries, this.source);
+    for await (const changes of (await this.fold).applyAll(entries, this.source)) this.store(changes);
+  }
+
+  private store({ entries, grades, watches }: Changes): void {
     this.source.add(entries, watches);
     for (const { subject, grade } of grades) {
       const { id, seq, pos, event } = subject;

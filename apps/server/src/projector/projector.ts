@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { type Fate, Fold, RunCache, sequence, type Sequenced, type StreamRecord } from '@readback/domain';
+import { type Changes, type Fate, Fold, RunCache, sequence, type Sequenced, type StreamRecord } from '@readback/domain';
 import { type Copying, Database, type Transaction } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
 import { copyEntries, extendLedger } from '../ledger/append';
@@ -106,17 +106,24 @@ export class Projector {
 
     // PostgreSQL takes the entries while this process grades them, hashes the tree and writes out the views' rows.
     let copying: Copying | undefined;
-    const changes = await fold.apply(entries, source, () => (copying = copyEntries(transaction, ws, entries)).sent);
+    const first = await fold.apply(entries, source, () => (copying = copyEntries(transaction, ws, entries)).sent);
     const { aliases, nodes, head } = sequenced;
-    await storeChanges(transaction, view, changes, copying?.done);
+    await storeChanges(transaction, view, first, copying?.done);
     await extendLedger(transaction, ws, { entries, aliases, nodes, head });
-    for (const projection of this.projections)
-      await projection(transaction, { workspace, ws, view, entries, changes, past });
-
-    const capabilities = [...new Set(changes.checks.flatMap(({ due }) => due?.check.capability ?? []))];
+    const capabilities = new Set<string>();
+    const project = async (changes: Changes) => {
+      for (const projection of this.projections)
+        await projection(transaction, { workspace, ws, view, entries: changes.entries, changes, past });
+      for (const { due } of changes.checks) if (due) capabilities.add(due.check.capability);
+    };
+    await project(first);
+    for await (const changes of fold.applyAll(entries.slice(first.entries.length), source)) {
+      await storeChanges(transaction, view, changes);
+      await project(changes);
+    }
     await announce(transaction, {
       workspace,
-      capabilities,
+      capabilities: [...capabilities],
       revoked: entries.some(({ event }) => event.type === 'key_revocation'),
     });
     work.batches.push(entries.length);

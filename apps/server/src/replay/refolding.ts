@@ -65,17 +65,21 @@ export class Refolding {
     let writing = Promise.resolve();
     let unwritten: Watch[] = [];
     try {
-      for (let step = await steps.next(); !step.done;) {
-        const entries = step.value;
-        const reading = begun(steps.next());
+      let reading = steps.next();
+      for (let entries: Stored[] = []; ;) {
+        if (entries.length === 0) {
+          const step = await reading;
+          if (step.done) break;
+          [entries, reading] = [step.value, begun(steps.next())];
+        }
         // A transaction, for the settings that keep each look-up on its index.
         const changes = await this.database.transaction((sql) =>
           this.fold.apply(entries, withWatches(this.source(sql), unwritten)),
         );
         await writing;
-        writing = begun(this.database.transaction((transaction) => this.store(transaction, entries, changes)));
+        writing = begun(this.database.transaction((transaction) => this.store(transaction, changes)));
         unwritten = changes.watches;
-        step = await reading;
+        entries = entries.slice(changes.entries.length);
         if (!(await turn.goesOn())) break;
       }
     } finally {
@@ -86,7 +90,8 @@ export class Refolding {
   /** Folds until `size` entries are, all inside the caller's transaction. */
   async advanceIn(transaction: Transaction, size: number): Promise<void> {
     for await (const entries of this.steps(transaction, size))
-      await this.store(transaction, entries, await this.fold.apply(entries, this.source(transaction)));
+      for await (const changes of this.fold.applyAll(entries, this.source(transaction)))
+        await this.store(transaction, changes);
   }
 
   private source(sql: Sql): FoldSource {
@@ -105,7 +110,8 @@ export class Refolding {
     }
   }
 
-  private async store(transaction: Transaction, entries: Stored[], changes: Changes): Promise<void> {
+  private async store(transaction: Transaction, changes: Changes): Promise<void> {
+    const { entries } = changes;
     const { view, name } = this.job;
     // A step that a crash of the database forgets is only folded again.
     if (name !== null) await transaction.query('set local synchronous_commit = off');

@@ -13,6 +13,9 @@ import { Tracked } from './tracked';
 /** Hashing a grade takes time, and saves memory only where many are kept. */
 const LONG_RUN_BYTES = 1024 * 1024;
 
+/** One entry can make thousands of claims, so a batch ends early once it holds this many grades. */
+const MAX_GRADES = 10_000;
+
 /** Whether a JSON object is the one that was kept, as it is or as its hash. */
 const isSame = (kept: string | undefined, text: string | undefined) =>
   kept === (kept && text && !kept.startsWith('{') ? sha256(text) : text);
@@ -22,7 +25,7 @@ export class Batch {
   /** The runs that watch each ref that an entry of this batch answers to, or that a claim has just looked up. */
   readonly watchers = new Map<string, Set<string>>();
   watchesEvents = false;
-  private readonly changes: Changes = { claims: [], grades: [], checks: [], watches: [] };
+  private readonly changes: Omit<Changes, 'entries' | 'checks'> = { claims: [], grades: [], watches: [] };
   private readonly checks = new Map<string, CheckChange>();
   /** By ref: the entries before this batch, as far as they were asked for, and the entries of this batch. */
   private readonly earlier = new Map<string, Recorded[]>();
@@ -37,8 +40,13 @@ export class Batch {
     return this.entries[0]!.seq;
   }
 
-  result(): Changes {
-    return { ...this.changes, checks: [...this.checks.values()] };
+  get isFull(): boolean {
+    return this.changes.grades.length >= MAX_GRADES;
+  }
+
+  /** `folded` is how many of the entries were. */
+  result(folded: number): Changes {
+    return { ...this.changes, entries: this.entries.slice(0, folded), checks: [...this.checks.values()] };
   }
 
   add(run: Run, entry: Stored): void {
@@ -63,6 +71,7 @@ export class Batch {
       if (at && !isSame(claim.gradeText, text))
         this.changes.grades.push({ subject: claim.subject, seq: at.seq, recordedAt: at.recordedAt, grade, text });
       claim.gradeText = keep(text);
+      run.rests = grade.settled && due.size === 0;
       if (due.size > 0 || claim.dueTexts) this.schedule(claim, due, keep, at !== undefined);
     }
     if (run.unknown) return false;

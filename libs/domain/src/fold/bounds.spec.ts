@@ -44,6 +44,25 @@ describe('claims of one event', () => {
     { type: 'turn', turn: 1, role: 'assistant', text: `paid ${times(count, (n) => `o${n} o0`)}` },
   ];
 
+  it('end a part of the batch once they are many, which changes no grade', async () => {
+    const turns = times(7, (n) => ({ ...said(LIMITS.claimsPerEvent)[0], turn: n }));
+    const items = [...turns, ...call(1, { order: 'o1' })];
+    const [whole, singly] = [await worldOf(control, items), await worldOf(control, [])];
+    for (const item of inRun(items)) await singly.publish(item);
+    expect(whole.parts).toEqual([1, 3, 3, 2, 1]);
+    const grades = ({ history, claims }) => [
+      history.map(({ pos, seq }) => [pos, seq]),
+      [...claims.values()].map(verdict),
+    ];
+    expect(grades(whole)).toEqual(grades(singly));
+  });
+
+  it('repeat a long match only in the first few summaries', async () => {
+    const { claims } = await worldOf(control, said(200));
+    const lengths = [...claims.values()].map(({ subject }) => subject.event.summary.length);
+    expect(lengths).toEqual([...Array(16).fill(said(200)[0].text.length), ...Array(184).fill(100)]);
+  });
+
   it('are all graded up to the limit', async () => {
     const { claims } = await worldOf(control, said(LIMITS.claimsPerEvent));
     expect(new Set([...claims.values()].map(({ entity }) => entity).filter(Boolean)).size).toBe(LIMITS.claimsPerEvent);

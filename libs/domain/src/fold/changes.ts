@@ -1,5 +1,6 @@
 import type { DueCheck, Grade } from '../grading/grade';
 import type { Subject } from '../grading/subject';
+import type { Stored } from '../ledger/recorded';
 
 /** One version of a claim's grade, in force from the entry at `seq`. */
 export interface GradeChange {
@@ -27,6 +28,8 @@ export interface Watch {
 
 /** What some entries did to the views. */
 export interface Changes {
+  /** At least one. */
+  entries: Stored[];
   claims: Subject[];
   /** In seq order. */
   grades: GradeChange[];

@@ -56,9 +56,15 @@ export class Fold {
     return new Fold(next, catalog, await source.watchesEvents(), cache);
   }
 
+  /** Folds the next entries, in parts whose changes are of bounded size. Store each part before asking for the next. */
+  async *applyAll(entries: Stored[], source: FoldSource): AsyncGenerator<Changes> {
+    const start = this.next;
+    while (this.next - start < entries.length) yield await this.apply(entries.slice(this.next - start), source);
+  }
+
   /**
-   * Folds the next entries, of which there is at least one. It reads only entries before them, and awaits `onLoaded`
-   * between its first reads and its main work, so that the caller can start a write that overlaps with that work.
+   * Folds the first part of the next entries, which is all of them as a rule. It reads only entries before them, and
+   * awaits `onLoaded` between its first reads and its main work, so that the caller can start a write that overlaps with that work.
    */
   async apply(entries: Stored[], source: FoldSource, onLoaded?: () => Promise<void>): Promise<Changes> {
     if (entries[0]?.seq !== this.next) throw new Error(`the fold expects seq ${this.next}, not ${entries[0]?.seq}`);
@@ -70,8 +76,9 @@ export class Fold {
     let runs = await this.load(batch, 0, source);
     await onLoaded?.();
 
-    let outdated = false;
-    for (const [at, entry] of entries.entries()) {
+    let [at, outdated] = [0, false];
+    for (; at < entries.length && !batch.isFull; at++) {
+      const entry = entries[at]!;
       if (is(entry, 'definition')) {
         outdated = this.catalog.add(entry) || outdated;
       } else if (outdated) {
@@ -86,11 +93,14 @@ export class Fold {
 
     if (outdated) this.prefix = this.cache.freshPrefix();
     else for (const run of runs.values()) this.remember(run);
-    this.next += entries.length;
-    return batch.result();
+    this.next += at;
+    return batch.result(at);
   }
 
   private remember(run: Run): void {
+    // A run that came whole seldom goes on. Reading the few that do costs less than keeping them all.
+    if (run.isNew && run.rests) return;
+    run.isNew = false;
     const key = this.prefix + run.key;
     // Setting the same value again would leave its old size in the account.
     this.cache.delete(key);
@@ -139,7 +149,14 @@ export class Fold {
     for (const watchers of batch.watchers.values()) watchers.forEach(need);
     if (unread.size === 0) return runs;
 
-    const take = (entries: Stored[]) => entries.forEach((entry) => unread.get(gradedRunOf(entry) ?? '')?.add(entry));
+    const take = (entries: Stored[]) => {
+      for (const entry of entries) {
+        const run = unread.get(gradedRunOf(entry) ?? '');
+        if (!run) continue;
+        run.add(entry);
+        run.isNew = false;
+      }
+    };
     for await (const entries of source.runs([...unread.keys()], batch.start)) take(entries);
     take(batch.entries.slice(0, at));
     for (let open = [...unread.values()]; (open = open.filter((run) => !batch.settle(run))).length > 0;) {

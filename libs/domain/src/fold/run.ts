@@ -66,6 +66,10 @@ export class Run implements Surroundings {
   /** Refs that a claim looked up and that `learn` has not been told. */
   unknown?: Set<string>;
   cutOff?: string;
+  /** The claim that was graded last waits for nothing. */
+  rests = false;
+  /** No entry of it came before the batch at hand. */
+  isNew = true;
   private held = new Holdings();
   private readonly footprint = new Footprint();
 

@@ -15,6 +15,11 @@ export type Derived = Pick<Subject, 'id' | 'publisher' | 'role' | 'event' | 'con
 
 const MAX_SUMMARY_LENGTH = Math.floor(LIMITS.summaryBytes / 3);
 
+/** The first few claims of one match repeat it. The rest get its start, or their text would grow with the square of its length. */
+const [WHOLE_SUMMARIES, SHORT_SUMMARY_LENGTH] = [16, 100];
+
+const shortened = (text: string, length: number) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
 /** What is longer than a name can be is no entity and no param. */
 const isName = (text: string | null | undefined): text is string => Boolean(text) && fitsIn(text!, LIMITS.nameBytes);
 
@@ -78,9 +83,11 @@ export function* claimsSaid(turn: Recorded<'turn'>, catalog: Catalog): Generator
         string
       >;
       const params = Object.keys(rest).length > 0 ? rest : undefined;
-      const summary = said.length > MAX_SUMMARY_LENGTH ? `${said.slice(0, MAX_SUMMARY_LENGTH - 1)}…` : said;
-      for (const entity of entitiesIn(said, named, control.entities))
+      let count = 0;
+      for (const entity of entitiesIn(said, named, control.entities)) {
+        const summary = shortened(said, count++ < WHOLE_SUMMARIES ? MAX_SUMMARY_LENGTH : SHORT_SUMMARY_LENGTH);
         yield derived(turn, control, { summary, entity, params });
+      }
     }
   }
 }

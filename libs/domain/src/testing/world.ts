@@ -27,6 +27,8 @@ export class World {
   readonly entries = [];
   /** Every version of every grade. */
   readonly history = [];
+  /** How many entries each call of the fold took. */
+  readonly parts = [];
   readonly claims = new Map();
   readonly due = new Map();
   private readonly source = new MemorySource();
@@ -37,10 +39,11 @@ export class World {
   /** Commits records as one batch, and gives their fates. */
   async commit(records) {
     const { head, entries, fates } = await sequence('w', this.head, records, async () => this.entries);
-    if (entries.length > 0) {
-      if (this.forgetful || !this.fold) this.fold = await Fold.open(this.source, this.head.size, new RunCache());
-      const changes = await this.fold.apply(entries, this.source);
-      const stored = entries.map((entry) => ({ ...entry, event: JSON.parse(entry.text) }));
+    for (let rest = entries; rest.length > 0; rest = rest.slice(this.parts.at(-1))) {
+      if (this.forgetful || !this.fold) this.fold = await Fold.open(this.source, rest[0].seq, new RunCache());
+      const changes = await this.fold.apply(rest, this.source);
+      this.parts.push(changes.entries.length);
+      const stored = changes.entries.map((entry) => ({ ...entry, event: JSON.parse(entry.text) }));
       this.source.add(stored, changes.watches);
       for (const entry of stored) this.entries.push(entry);
       for (const { subject, seq, text, grade } of changes.grades) {
