@@ -57,6 +57,7 @@ test.each(LEDGER_TABLES)('%s refuses UPDATE, DELETE and TRUNCATE', async (table)
 
 test.each([
   ['entries', 'ws', 'seq'],
+  ['facets', 'ws', 'block * 256'],
   ['tree_nodes', 'ws', 'index << level'],
   ['refs', 'ws', 'seq'],
   ['aliases', 'ws', 'seq'],

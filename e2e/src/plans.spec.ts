@@ -24,9 +24,6 @@ it('finds the rows of a workspace that the statistics have never seen by the ind
     expect(await planOf('entries where ws = 99 and run_key = 7 and seq <= 9000 order by seq limit 101')).toContain(
       'entries_run',
     );
-    expect(await planOf("entries where ws = 99 and type = 'refusal' and seq <= 9000 order by seq limit 101")).toContain(
-      'entries_type',
-    );
     expect(await planOf('claims where view = 99 and run_key = 7 order by pos desc limit 101')).toContain('claims_run');
   } finally {
     await client.end();

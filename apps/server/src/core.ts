@@ -20,7 +20,6 @@ import { Projector } from './projector/projector';
 import { Runs } from './runs/runs';
 import { RunsController } from './runs/runs.controller';
 import { coreSchema } from './schema/core.migration';
-import { listIndexes } from './schema/lists.migration';
 import { noTenantStatistics } from './schema/statistics.migration';
 import { Capabilities } from './verification/capabilities';
 import { CitationReader } from './verification/citation-reader';
@@ -47,5 +46,5 @@ export const coreFeature: Feature = {
     AccessController,
   ],
   verifier: [Verifier, Capabilities, CitationReader],
-  migrations: [coreSchema, listIndexes, noTenantStatistics],
+  migrations: [coreSchema, noTenantStatistics],
 };

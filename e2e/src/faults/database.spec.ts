@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { copyInto, Database, Listener } from '@readback/platform';
+import { CopyTarget, Database, Listener } from '@readback/platform';
 import pg from 'pg';
 import { from } from 'pg-copy-streams';
 import { startPostgres } from '../stack/postgres';
@@ -38,10 +38,11 @@ it.concurrent.each([0, 1, 50])('reports a connection that is cut at part %d of a
   function* rows() {
     for (let part = 0; part < 100; part++) {
       if (part === cutAt) line.harm('cut');
-      yield 'a note\n'.repeat(1_000);
+      yield ['a note'.repeat(5_000)];
     }
   }
-  const copy = database.transaction(({ client }) => copyInto(client, 'notes', rows()).done);
+  const notes = new CopyTarget('notes', { note: 'text' });
+  const copy = database.transaction(({ client }) => notes.send(client, notes.encode(rows())).done);
   await expect(copy).rejects.toMatchObject(UNAVAILABLE);
 });
 

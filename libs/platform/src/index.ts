@@ -1,7 +1,7 @@
 export { type EmbeddedPostgres, startEmbeddedPostgres } from './database/embedded';
 export { openObjectStore } from './objects/open';
 export type { ObjectStore, StoredArtifact } from './objects/store';
-export { COPY_NULL, copyField, type Copying, copyInto } from './database/copy';
+export { type Copying, CopyTarget, type Field } from './database/copy';
 export { Database, type Sql, type Transaction } from './database/database';
 export type { Migration } from './database/migrate';
 export { Listener } from './database/listener';

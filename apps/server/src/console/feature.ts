@@ -1,6 +1,5 @@
 import type { Feature } from '../feature';
 import { ConsoleController } from './console.controller';
-import { consoleSchema } from './console.migration';
 import { OverviewController } from './overview.controller';
 import { Regrades } from './regrades';
 import { Statistics } from './statistics';
@@ -9,5 +8,4 @@ import { Tallies } from './tallies';
 export const consoleFeature: Feature = {
   controllers: [ConsoleController, OverviewController],
   api: [Statistics, Tallies, Regrades],
-  migrations: [consoleSchema],
 };

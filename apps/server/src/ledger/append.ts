@@ -1,32 +1,53 @@
 import { happenedAt, ref, refsOf, runOf, type Sequenced, type Stored } from '@readback/domain';
-import { COPY_NULL, copyField, type Copying, copyInto, type Transaction } from '@readback/platform';
+import { type Copying, CopyTarget, type Field, type Transaction } from '@readback/platform';
 import { idempotencyKey, idKey, numbers, repeating, runKey, textKey } from '../schema/keys';
+import { storeFacets } from './facets';
 
 /** The tree's nodes are stored from this level up. A lower one is recomputed from at most 16 leaves. */
 export const LOWEST_STORED_LEVEL = 4;
 
-const ENTRIES =
-  'entries (ws, seq, recorded_at, happened_at, id_key, idempotency_key, run_key, scope_key, agent_key, id, type, publisher, role, event)';
+const ENTRIES = new CopyTarget('entries', {
+  ws: 'integer',
+  seq: 'bigint',
+  recorded_at: 'bigint',
+  happened_at: 'float8',
+  id_key: 'bigint',
+  idempotency_key: 'bigint',
+  run_key: 'bigint',
+  scope_key: 'bigint',
+  agent_key: 'bigint',
+  id: 'hex',
+  type: 'text',
+  publisher: 'text',
+  role: 'text',
+  event: 'text',
+});
 
-const PART_LENGTH = 64 * 1024;
-
-function* rowsOf(ws: number, entries: Stored[]): Generator<string> {
+function* rowsOf(ws: number, entries: Stored[]): Generator<Field[]> {
   const [ofRun, ofScope, ofAgent] = [repeating(runKey), repeating(textKey), repeating(textKey)];
-  let rows = '';
   for (const entry of entries) {
     const { seq, recordedAt, id, publisher, role, event, text } = entry;
-    const key = event.idempotency_key === undefined ? COPY_NULL : idempotencyKey(ws, publisher, event.idempotency_key);
-    const keys = `${idKey(id)}\t${key}\t${ofRun(runOf(entry)) ?? COPY_NULL}\t${ofScope(event.scope_key) ?? COPY_NULL}\t${ofAgent(event.agent) ?? COPY_NULL}`;
-    rows += `${ws}\t${seq}\t${recordedAt}\t${happenedAt(entry)}\t${keys}\t\\\\x${id}\t${event.type}\t${copyField(publisher)}\t${role}\t${copyField(text)}\n`;
-    if (rows.length < PART_LENGTH) continue;
-    yield rows;
-    rows = '';
+    yield [
+      ws,
+      seq,
+      recordedAt,
+      happenedAt(entry),
+      idKey(id),
+      event.idempotency_key === undefined ? undefined : idempotencyKey(ws, publisher, event.idempotency_key),
+      ofRun(runOf(entry)),
+      ofScope(event.scope_key),
+      ofAgent(event.agent),
+      id,
+      event.type,
+      publisher,
+      role,
+      text,
+    ];
   }
-  if (rows !== '') yield rows;
 }
 
 export const copyEntries = ({ client }: Transaction, ws: number, entries: Stored[]): Copying =>
-  copyInto(client, ENTRIES, rowsOf(ws, entries));
+  ENTRIES.send(client, ENTRIES.encode(rowsOf(ws, entries)));
 
 /** How many aliases the workspace has whose id is the SQL expression `ws`. */
 export const aliasCount = (ws: string): string =>
@@ -44,7 +65,7 @@ async function numberAliases(transaction: Transaction, ws: number, aliases: Sequ
   );
 }
 
-/** Stores what goes with new entries: their refs, the tree's nodes and the ledger's new end. */
+/** Stores what goes with new entries: their refs and facets, the tree's nodes and the ledger's new end. */
 export async function extendLedger(
   transaction: Transaction,
   ws: number,
@@ -59,6 +80,7 @@ export async function extendLedger(
       [ws, refs.map(({ name }) => name), numbers(refs.map(({ seq }) => seq))],
     );
   }
+  if (entries.length > 0) await storeFacets(transaction, ws, entries);
   const stored = nodes.filter(({ level }) => level >= LOWEST_STORED_LEVEL);
   await transaction.query(
     `with nodes as (

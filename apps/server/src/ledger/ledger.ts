@@ -1,7 +1,9 @@
 import type { EventType } from '@readback/contracts';
 import { eventIdOf, type Lookups, type Stored } from '@readback/domain';
 import type { Sql } from '@readback/platform';
+import { Parameters } from '../schema/conditions';
 import { idempotencyKey, idKey, numbers, runKey } from '../schema/keys';
+import { type EntryFilter, filterStatement, fits } from './filter';
 import { collect, ENTRY_COLUMNS, entryAt, type EntryRow, withEvents } from './rows';
 
 const PAGE_ROWS = 5_000;
@@ -9,6 +11,12 @@ const PAGE_ROWS = 5_000;
 // `offset 0` keeps each look-up a probe of its own index.
 const byKey = (column: string, keys: string) =>
   `select ${ENTRY_COLUMNS} from unnest(${keys}::bigint[]) k, lateral (select * from entries where ${column} = k offset 0) e where e.ws = $1`;
+
+export interface EntryPage<T extends EventType> {
+  entries: Stored<T>[];
+  /** The last seq that was looked at, if more may follow. */
+  next?: [number];
+}
 
 /** Reads one workspace's entries. A look-up by key may give other entries besides the ones asked for. */
 export class Ledger {
@@ -51,12 +59,28 @@ export class Ledger {
   }
 
   ofType<T extends EventType>(type: T, before: number): Promise<Stored<T>[]> {
-    return collect(
-      this.select<T>(`select ${ENTRY_COLUMNS} from entries e where ws = $1 and type = $2 and seq < $3 order by seq`, [
-        type,
-        before,
-      ]),
-    );
+    const parameters = new Parameters();
+    const text = filterStatement(parameters, this.ws, { type, before, order: 'oldest' });
+    return collect(this.select<T>(text, parameters.values.slice(1)));
+  }
+
+  /**
+   * The entries that pass a filter and the SQL condition on `e` that `also` gives.
+   * A page ends early rather than grow past a few megabytes.
+   */
+  async page<T extends EventType = EventType>(
+    filter: EntryFilter & { limit: number },
+    also?: (parameters: Parameters) => string | undefined,
+  ): Promise<EntryPage<T>> {
+    const parameters = new Parameters();
+    const text = filterStatement(parameters, this.ws, { ...filter, limit: filter.limit + 1 }, also?.(parameters));
+    const rows = await this.sql.query<EntryRow>(text, parameters.values);
+    const first = await withEvents<T>(this.sql, this.ws, rows.slice(0, filter.limit)).next();
+    const read = first.done ? [] : first.value;
+    return {
+      entries: read.filter((entry) => fits(entry, filter)),
+      next: rows.length > read.length ? [read.at(-1)!.seq] : undefined,
+    };
   }
 
   /** The entries of these runs from `from` up to `before`, each run's in order. */

@@ -2,22 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { type Entry, type evidenceRoutes, type Page, type QueryOf, ReadbackError } from '@readback/contracts';
 import { type Publisher, type Recorded, ref } from '@readback/domain';
 import { Database } from '@readback/platform';
-import { all, Parameters, passes } from '../schema/conditions';
-import { idempotencyKey, runKey, textKey } from '../schema/keys';
 import { type Moment, pageOf } from '../views/moment';
 import { Ledger } from './ledger';
-import { collect, ENTRY_COLUMNS, entryAt, type EntryRow, toEntry, withEvents } from './rows';
+import { collect, toEntry } from './rows';
 
 type Query = QueryOf<typeof evidenceRoutes.list>;
 
 const isOwn = ({ publisher, role }: Pick<Recorded, 'publisher'> & { role: string }, reader: Publisher) =>
   publisher === reader.publisher && role === reader.role;
-
-const fits = ({ event }: Recorded, query: Query) =>
-  passes(event.run, query.run) &&
-  passes(event.scope_key, query.scope_key) &&
-  passes(event.agent, query.agent) &&
-  passes(event.idempotency_key, query.idempotency_key);
 
 /** The audit trail. An agent sees packets, what it published or asked, and the answers and refusals that came of that. */
 @Injectable()
@@ -25,39 +17,21 @@ export class Trail {
   constructor(private readonly database: Database) {}
 
   async list(reader: Publisher, moment: Moment, query: Query): Promise<Page<Entry>> {
-    const { values, bind, compare, keyed } = new Parameters();
-    const ws = bind(moment.ws);
-    const { provider_id, publisher, order, limit } = query;
-    const seq = provider_id === undefined ? 'e.seq' : 'r.seq';
-    const conditions = all(
-      provider_id === undefined ? `e.ws = ${ws}` : `r.ws = ${ws} and r.ref = ${bind(ref.providerId(provider_id))}`,
-      compare(seq, '<=', moment.seq),
-      compare(seq, '>', query.after_seq),
-      compare(seq, order === 'oldest' ? '>' : '<', moment.after?.[0]),
-      compare('e.type', '=', query.type),
-      compare('e.publisher', '=', publisher),
-      keyed('e.run_key', query.run, runKey),
-      keyed('e.scope_key', query.scope_key, textKey),
-      keyed('e.agent_key', query.agent, textKey),
-      keyed('e.idempotency_key', query.idempotency_key, (key) => idempotencyKey(moment.ws, publisher!, key)),
-      compare('e.happened_at', '>=', query.from),
-      compare('e.happened_at', '<=', query.to),
-      reader.role === 'agent' &&
-        `(e.publisher = ${bind(reader.publisher)} and e.role = 'agent' or e.type in ('answer', 'question_timeout', 'refusal', 'packet', 'packet_rerun', 'exploration'))`,
+    const { after_seq = -1, order } = query;
+    const [cursor] = moment.after ?? [];
+    const bounds =
+      order === 'oldest'
+        ? { after: Math.max(after_seq, cursor ?? -1), before: moment.seq + 1 }
+        : { after: after_seq, before: Math.min(moment.seq + 1, cursor ?? Infinity) };
+    const { entries, next } = await new Ledger(this.database, moment.ws).page({ ...query, ...bounds }, ({ bind }) =>
+      reader.role === 'agent'
+        ? `(e.publisher = ${bind(reader.publisher)} and e.role = 'agent' or e.type in ('answer', 'question_timeout', 'refusal', 'packet', 'packet_rerun', 'exploration'))`
+        : undefined,
     );
-    const rows = await this.database.query<EntryRow>(
-      `select ${ENTRY_COLUMNS} from ${provider_id === undefined ? 'entries e' : `refs r, ${entryAt('r.ws', 'r.seq')}`}
-       where ${conditions} order by ${seq} ${order === 'oldest' ? 'asc' : 'desc'} limit ${bind(limit + 1)}`,
-      values,
-    );
-    // A page ends early rather than grow past a few megabytes.
-    const [entries = []] = await firstOf(withEvents(this.database, moment.ws, rows.slice(0, limit)));
     const items: Entry[] = [];
-    for (const entry of entries) {
-      if (fits(entry, query) && (await this.mayRead(reader, moment, entry)))
-        items.push(toEntry(moment.workspace, entry));
-    }
-    return pageOf(moment, items, rows.length > entries.length ? [entries.at(-1)!.seq] : undefined);
+    for (const entry of entries)
+      if (await this.mayRead(reader, moment, entry)) items.push(toEntry(moment.workspace, entry));
+    return pageOf(moment, items, next);
   }
 
   /** The entry with an id; else the entry that an item with that id duplicates, or its refusal. */
@@ -81,9 +55,4 @@ export class Trail {
     const question = await new Ledger(this.database, ws).byId(event.question);
     return question !== undefined && isOwn(question, reader);
   }
-}
-
-async function firstOf<T>(pages: AsyncIterable<T>): Promise<[T?]> {
-  for await (const page of pages) return [page];
-  return [];
 }

@@ -12,9 +12,6 @@ import {
 import { is, type Stored } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
-import { ENTRY_COLUMNS, type EntryRow, withEvents } from '../ledger/rows';
-import { all, Parameters, passes } from '../schema/conditions';
-import { runKey, textKey } from '../schema/keys';
 import { type Moment, pageOf } from '../views/moment';
 import type { Labels } from './requests';
 
@@ -47,34 +44,18 @@ export class Recordings {
     return this.page(moment, 'packet_rerun', { limit, after, holding: id }, ({ packet }) => packet === id);
   }
 
-  /** `holding` is a text that narrows the search, and `fits` decides. A page ends early rather than grow past a few megabytes. */
+  /** `holding` is a text that narrows the search, and `fits` decides. */
   private async page<T extends 'packet' | 'packet_rerun'>(
     moment: Moment,
     type: T,
     { limit, after, holding, run, agent, scope_key }: Labels & { limit: number; after?: number; holding?: string },
     fits: (event: Stored<T>['event']) => boolean,
   ) {
-    const { values, bind, compare, keyed } = new Parameters();
-    const conditions = all(
-      compare('ws', '=', moment.ws),
-      compare('type', '=', type),
-      compare('seq', '<', Math.min(moment.seq + 1, moment.after?.[0] ?? Infinity)),
-      compare('seq', '>', after),
-      keyed('run_key', run, runKey),
-      keyed('agent_key', agent, textKey),
-      keyed('scope_key', scope_key, textKey),
-      holding && `strpos(event, ${bind(holding)}) > 0`,
+    const before = Math.min(moment.seq + 1, moment.after?.[0] ?? Infinity);
+    const { entries, next } = await new Ledger(this.database, moment.ws).page<T>(
+      { type, run, agent, scope_key, after, before, limit, order: 'newest' },
+      ({ bind }) => holding && `strpos(e.event, ${bind(holding)}) > 0`,
     );
-    const text = `select ${ENTRY_COLUMNS} from entries e where ${conditions} order by seq desc limit ${bind(limit + 1)}`;
-    const rows = await this.database.query<EntryRow>(text, values);
-    const first = await withEvents<T>(this.database, moment.ws, rows.slice(0, limit)).next();
-    const entries = first.done ? [] : first.value;
-    const items = entries
-      .filter(
-        ({ event }) =>
-          passes(event.run, run) && passes(event.agent, agent) && passes(event.scope_key, scope_key) && fits(event),
-      )
-      .map(present);
-    return pageOf(moment, items, rows.length > entries.length ? [entries.at(-1)!.seq] : undefined);
+    return pageOf(moment, entries.filter(({ event }) => fits(event)).map(present), next);
   }
 }

@@ -1,5 +1,5 @@
 import { linksOf, type Recorded } from '@readback/domain';
-import { copyInto, type Transaction } from '@readback/platform';
+import { CopyTarget, type Transaction } from '@readback/platform';
 import { idKey } from '../schema/keys';
 
 /** The id or SHA-256 in the ref of an event or artifact. */
@@ -7,13 +7,28 @@ export const hashOf = (ref: string): string => ref.slice(-64);
 
 export const refKey = (ref: string): number => idKey(hashOf(ref));
 
+const LINKS = new CopyTarget('links', {
+  view: 'integer',
+  seq: 'bigint',
+  dependent_key: 'bigint',
+  source_key: 'bigint',
+  relation: 'text',
+  dependent: 'text',
+  source: 'text',
+});
+
 /** Stores the edges that entries state. Those of grades cost no write: they are read from the grades. */
 export async function storeLinks(transaction: Transaction, view: number, entries: Recorded[]): Promise<void> {
-  let rows = '';
-  for (const entry of entries) {
-    for (const { dependent, source, relation, seq } of linksOf(entry))
-      rows += `${view}\t${seq}\t${refKey(dependent)}\t${refKey(source)}\t${relation}\t${dependent}\t${source}\n`;
-  }
-  const target = 'links (view, seq, dependent_key, source_key, relation, dependent, source)';
-  if (rows !== '') await copyInto(transaction.client, target, rows).done;
+  const rows = entries
+    .flatMap(linksOf)
+    .map(({ dependent, source, relation, seq }) => [
+      view,
+      seq,
+      refKey(dependent),
+      refKey(source),
+      relation,
+      dependent,
+      source,
+    ]);
+  if (rows.length > 0) await LINKS.send(transaction.client, LINKS.encode(rows)).done;
 }

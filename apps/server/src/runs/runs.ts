@@ -15,9 +15,8 @@ import { Database } from '@readback/platform';
 import { Claims } from '../claims/claims';
 import { gradeAsOf } from '../claims/list-statement';
 import { Ledger } from '../ledger/ledger';
-import { ENTRY_COLUMNS, toEntry } from '../ledger/rows';
-import { all, Parameters, passes } from '../schema/conditions';
-import { numbers, runKey, textKey } from '../schema/keys';
+import { toEntry } from '../ledger/rows';
+import { numbers, runKey } from '../schema/keys';
 import { type Moment, pageOf } from '../views/moment';
 
 type Routes = typeof runRoutes;
@@ -48,30 +47,24 @@ export class Runs {
 
   /** A run is listed, and filtered, by its first entry. */
   async list(moment: Moment, query: QueryOf<Routes['list']>): Promise<Page<RunSummary>> {
-    const { values, bind, compare, keyed } = new Parameters();
-    const conditions = all(
-      `e.ws = ${bind(moment.ws)} and e.run_key >= 0`,
-      compare('e.seq', '<=', moment.seq),
-      compare('e.seq', '<', moment.after?.[0]),
-      keyed('e.agent_key', query.agent, textKey),
-      compare('e.happened_at', '>=', query.from),
-      compare('e.happened_at', '<=', query.to),
-      'e.seq = (select seq from entries where ws = e.ws and run_key = e.run_key order by seq limit 1)',
+    const { agent, from, to, limit } = query;
+    const before = Math.min(moment.seq + 1, moment.after?.[0] ?? Infinity);
+    const { entries, next } = await new Ledger(this.database, moment.ws).page(
+      { agent, from, to, before, limit, order: 'newest' },
+      // The sum keeps the planner from reading the whole index of runs and sorting it.
+      () =>
+        'e.run_key + 0 >= 0 and e.seq = (select seq from entries where ws = e.ws and run_key = e.run_key order by seq limit 1)',
     );
-    const text = `select ${ENTRY_COLUMNS} from entries e where ${conditions} order by e.seq desc limit ${bind(query.limit + 1)}`;
-    const firsts: Omit<RunSummary, 'counts'>[] = [];
-    for await (const page of new Ledger(this.database, moment.ws).select(text, values.slice(1))) {
-      firsts.push(...page.map(openingOf));
-    }
-    const listed = firsts.slice(0, query.limit);
+    const firsts = entries.map(openingOf);
     const counts = await this.countClaims(
       moment,
-      listed.map(({ run }) => run),
+      firsts.map(({ run }) => run),
     );
-    const items = listed
-      .map((first, at) => ({ ...first, counts: counts[at]! }))
-      .filter(({ agent }) => passes(agent, query.agent));
-    return pageOf(moment, items, firsts.length > query.limit ? [listed.at(-1)!.seq] : undefined);
+    return pageOf(
+      moment,
+      firsts.map((first, at) => ({ ...first, counts: counts[at]! })),
+      next,
+    );
   }
 
   async report(moment: Moment, run: string): Promise<AnswerOf<Routes['get']>> {

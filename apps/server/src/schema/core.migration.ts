@@ -38,11 +38,16 @@ create table entries (
 create index entries_id on entries (id_key);
 create index entries_idempotency on entries (idempotency_key) where idempotency_key is not null;
 create index entries_run on entries (ws, run_key, seq) where run_key is not null;
-create index entries_scope on entries (ws, scope_key, seq) where scope_key is not null;
-create index entries_agent on entries (ws, agent_key, seq) where agent_key is not null;
-create index entries_type on entries (ws, type, seq) where type is not null;
-create index entries_publisher on entries (ws, publisher, seq) where publisher is not null;
-create index entries_happened on entries (ws, happened_at) where happened_at is not null;
+
+-- A block of seqs holds an entry with this type, publisher, agent or scope, which happened between these times.
+create table facets (
+  key bigint not null,
+  block bigint not null,
+  earliest float8 not null,
+  latest float8 not null,
+  ws integer not null,
+  primary key (ws, key, block)
+) with (fillfactor = 80);
 
 create table tree_nodes (
   ws integer not null,
@@ -58,6 +63,7 @@ create table refs (
   ref text collate "C" not null,
   primary key (ws, ref, seq)
 );
+create index refs_corrections on refs (ws, seq) where ref like 'supersedes:%';
 
 -- recorded_at never goes back, so a binary search of the primary key finds the last entry up to a time.
 create function seq_as_of(workspace integer, size bigint, moment bigint) returns bigint language plpgsql stable as $$
@@ -122,8 +128,9 @@ create index claims_scope on claims (view, scope_key, pos) where scope_key is no
 create index claims_agent on claims (view, agent_key, pos) where agent_key is not null;
 create index claims_control on claims (view, control_key, pos) where control_key is not null;
 create index claims_source on claims (view, source_type, pos) where source_type is not null;
-create index claims_happened on claims (view, happened_at) where happened_at is not null;
-create index claims_search on claims using gin (search);
+create index claims_happened on claims (view, (pos >> 24), happened_at) where happened_at is not null;
+-- A view's id is one more word of each claim, so that a search passes over the matches of other views.
+create index claims_search on claims using gin ((search || array_to_tsvector(array[' ' || view::text])));
 
 -- A grade is in force from the entry at seq until the one at until.
 create table grades (
@@ -141,7 +148,7 @@ create table grades (
 );
 create index grades_status on grades (view, status, pos) where until is null and status is not null;
 create index grades_level on grades (view, level, pos) where until is null and level is not null;
-create index grades_findings on grades (view, pos) where until is null and findings <> '{}';
+create index grades_findings on grades (view, findings, pos) where until is null and findings <> '{}';
 create index grades_entity on grades (view, entity_key, pos) where entity_key is not null;
 create index grades_span on grades (view, (floor(ln(until - seq))::integer), until) where until is not null;
 create index grades_until on grades (view, until) where until is not null;

@@ -1,6 +1,6 @@
 import { LIMITS } from '@readback/contracts';
 import { type Changes, type GradeChange, happenedAt, type Subject, type Watch } from '@readback/domain';
-import { COPY_NULL, copyField, copyInto, type Transaction } from '@readback/platform';
+import { CopyTarget, type Transaction } from '@readback/platform';
 import { canonical, sha256 } from '@readback/proof';
 import { idKey, numbers, plain, repeating, runKey, textKey } from '../schema/keys';
 
@@ -51,20 +51,33 @@ function insertClaims(view: number, claims: Subject[]): Write {
     );
 }
 
+const GRADES = new CopyTarget('grades', {
+  view: 'integer',
+  pos: 'bigint',
+  seq: 'bigint',
+  until: 'bigint',
+  recorded_at: 'bigint',
+  entity_key: 'bigint',
+  status: 'text',
+  level: 'text',
+  findings: 'text[]',
+  grade: 'text',
+});
+
 function insertGrades(view: number, grades: GradeChange[]): Write {
   const start = grades[0]!.seq;
   // Going backwards, each claim's next version is known, and what is left is its first in this batch.
   const next = new Map<number, GradeChange>();
   const rows = grades.toReversed().map((change) => {
     const { subject, seq, recordedAt, grade, text } = change;
-    const until = next.get(subject.pos)?.seq ?? COPY_NULL;
+    const until = next.get(subject.pos)?.seq;
     next.set(subject.pos, change);
-    const entity = grade.entity === undefined ? COPY_NULL : textKey(grade.entity);
-    const findings = grade.findings.map(({ code }) => code).join();
-    return `${view}\t${subject.pos}\t${seq}\t${until}\t${recordedAt}\t${entity}\t${grade.status}\t${grade.level}\t{${findings}}\t${copyField(text)}\n`;
+    const entity = grade.entity === undefined ? undefined : textKey(grade.entity);
+    const findings = grade.findings.map(({ code }) => code);
+    return [view, subject.pos, seq, until, recordedAt, entity, grade.status, grade.level, findings, text];
   });
   const older = [...next.values()].filter(({ subject }) => subject.seq < start);
-  const copied = rows.reverse().join('');
+  const copied = [...GRADES.encode(rows.reverse())];
   return async (transaction) => {
     if (older.length > 0) {
       await transaction.query(
@@ -75,8 +88,7 @@ function insertGrades(view: number, grades: GradeChange[]): Write {
         [view, numbers(older.map(({ subject }) => subject.pos)), numbers(older.map(({ seq }) => seq))],
       );
     }
-    const target = 'grades (view, pos, seq, until, recorded_at, entity_key, status, level, findings, grade)';
-    await copyInto(transaction.client, target, copied).done;
+    await GRADES.send(transaction.client, copied).done;
   };
 }
 

@@ -10,8 +10,7 @@ import { Database } from '@readback/platform';
 import { finished } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { Artifacts, type Upload } from '../../artifacts/artifacts';
-import { Ledger } from '../../ledger/ledger';
-import { collect, ENTRY_COLUMNS } from '../../ledger/rows';
+import { type EntryPage, Ledger } from '../../ledger/ledger';
 import { Archive } from '../archive';
 import { ArchiveReader } from '../read-archive';
 import type { Named } from '../sealer';
@@ -100,14 +99,13 @@ export class Auditor {
     if (!ledger.isLedgerSound) return { ...report, faults: faults.sort(bySeq), skipped: ['views', 'artifacts'] };
 
     const views = await this.refold.run(named, progress('views'));
-    const artifacts = await this.readArtifacts(named, progress('artifacts'));
+    const artifacts = await this.readArtifacts(named, ledger.tree.size, progress('artifacts'));
     const all = [...faults, ...views.faults, ...artifacts.faults].sort(bySeq);
     return { ...report, claims: views.claims, artifacts: artifacts.count, faults: all };
   }
 
-  private async readArtifacts({ workspace, ws }: Named, onProgress: (count: number) => void) {
+  private async readArtifacts({ workspace, ws }: Named, size: number, onProgress: (count: number) => void) {
     const ledger = new Ledger(this.database, ws);
-    const text = `select ${ENTRY_COLUMNS} from entries e where ws = $1 and type = 'artifact' and seq > $2 order by seq limit ${PAGE_ARTIFACTS}`;
     const [read, faults] = [new Set<string>(), new Array<AuditFault>()];
     const check = async (upload: Upload) => {
       const object = `${upload.event.sha256} ${upload.event.object_version}`;
@@ -121,11 +119,12 @@ export class Auditor {
         faults.push({ part: 'artifacts', seq: upload.seq, message: error.message });
       }
     };
-    for (
-      let page: Upload[] = [];
-      (page = await collect(ledger.select<'artifact'>(text, [page.at(-1)?.seq ?? -1]))).length > 0;
-    )
-      await pLimit(CONCURRENT_ARTIFACTS).map(page, check);
+    const filter = { type: 'artifact', before: size, order: 'oldest', limit: PAGE_ARTIFACTS } as const;
+    for (let after: number | undefined = -1; after !== undefined;) {
+      const page: EntryPage<'artifact'> = await ledger.page({ ...filter, after });
+      await pLimit(CONCURRENT_ARTIFACTS).map(page.entries, check);
+      after = page.next?.[0];
+    }
     return { count: read.size, faults };
   }
 }

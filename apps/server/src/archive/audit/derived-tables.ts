@@ -1,6 +1,7 @@
 import { type AuditFault, type AuditPart, LIMITS } from '@readback/contracts';
 import type { Sql } from '@readback/platform';
 import { canonical } from '@readback/proof';
+import { BLOCK_ENTRIES } from '../../ledger/facets';
 
 /** A table whose rows follow from a ledger's entries and aliases. */
 interface Derived {
@@ -16,6 +17,7 @@ interface Derived {
 
 export const DERIVED_TABLES: Derived[] = [
   { table: 'entries', part: 'ledger', owner: 'ws', seq: 'seq' },
+  { table: 'facets', part: 'ledger', owner: 'ws', seq: `block * ${BLOCK_ENTRIES}` },
   { table: 'tree_nodes', part: 'ledger', owner: 'ws', seq: 'index << level' },
   { table: 'refs', part: 'ledger', owner: 'ws', seq: 'seq' },
   { table: 'keys', part: 'views', owner: 'ws', seq: 'seq' },
