@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, jsonObject, name } from './fields';
+import { description, duration, jsonObject, name } from './fields';
 
 export const LEVELS = ['claimed', 'observed', 'confirmed', 'verified'] as const;
 export type Level = (typeof LEVELS)[number];
@@ -59,7 +59,7 @@ const packetGate = z.strictObject({
 export const controlDefinition = z
   .strictObject({
     id: name,
-    description: z.string().optional(),
+    description,
     selection: name.optional(),
     action: z
       .strictObject({

@@ -21,6 +21,13 @@ export const summary = z
   .refine((text) => fitsIn(text, LIMITS.summaryBytes), `must be at most ${LIMITS.summaryBytes} bytes`)
   .meta({ maxLength: LIMITS.summaryBytes });
 
+/** YAML reads a field that was left empty as null. */
+export const description = z
+  .string()
+  .nullable()
+  .transform((text) => text ?? undefined)
+  .optional();
+
 export const hash = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 in 64 lower-case hex digits');
 
 export const timestamp = z

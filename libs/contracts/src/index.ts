@@ -135,3 +135,4 @@ export {
 export { type TemplateSummary, packetRoutes } from './api/packets';
 export { type StatusTally, type Overview, type Regraded, overviewRoutes } from './api/overview';
 export { type MovedValue, moveLargeValue } from './oversize';
+export { checkBrackets } from './brackets';

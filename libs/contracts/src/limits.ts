@@ -5,6 +5,7 @@ export const LIMITS = {
   /** A request body, after inflating. */
   requestBytes: 16 * MIB,
   requestItems: 10_000,
+  requestBrackets: 4_000_000,
   otlpRequestBytes: 64 * MIB,
   /** An event in canonical form. */
   eventBytes: MIB,
@@ -12,6 +13,7 @@ export const LIMITS = {
   nameBytes: 512,
   summaryBytes: 16 * KIB,
   artifactBytes: 5 * 1024 * MIB,
+  junitBytes: 64 * MIB,
   pageItems: 1_000,
   graphNodes: 5_000,
   /** How many claims one event can give rise to. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneOrMore } from './control';
-import { duration, name } from './fields';
+import { description, duration, name } from './fields';
 import { PACKET_LIMITS } from './limits';
 import { durationMs } from './time';
 
@@ -10,7 +10,7 @@ const sql = z
   .regex(/\S/, 'must not be empty');
 
 const id = z.string().regex(/^\w[\w.-]{0,127}$/, 'must be at most 128 letters, digits, dots, dashes and underscores');
-const described = { id, description: z.string().optional() };
+const described = { id, description };
 const distinct = <T>(items: T[]) => new Set(items).size === items.length;
 
 /** One number over a population of rows. Its SQL is checked when it is applied. */
@@ -46,7 +46,7 @@ export const scalar = z.union([z.string(), z.number(), z.boolean()]);
 const parameterType = z.enum(['string', 'integer', 'number', 'boolean', 'timestamp', 'date']);
 export const parameterDefinition = z.strictObject({
   type: parameterType,
-  description: z.string().optional(),
+  description,
   enum: z.array(scalar).min(1, 'must not be empty').optional(),
   default: scalar.optional(),
   optional: z.boolean().optional().describe('It is null if it is not given.'),

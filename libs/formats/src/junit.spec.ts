@@ -10,6 +10,7 @@ test.each([
   ['passing tests', suite(PASS + PASS), true],
   ['a pass on a second try', suite('<testcase name="a"><flakyFailure/></testcase>'), true],
   ['a failure that the totals deny', `<testsuites failures="0">${suite(suite(PASS + FAIL))}</testsuites>`, false],
+  ['a failure in a subtest', suite(`<testcase name="p">${FAIL}</testcase>`), false],
   ['an error', suite(`${PASS}<testcase name="b"><error message="x"/></testcase>`), false],
   ['an error outside any test', suite(`${PASS}<error/>`), false],
   ['no tests', '<testsuites tests="5"/>', false],

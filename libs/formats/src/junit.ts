@@ -90,8 +90,15 @@ export function readJunit(xml: string): JunitReport {
     if (!Number.isNaN(new Date(ended).getTime())) report.endedAt = Math.max(report.endedAt ?? ended, ended);
     // A suite that broke outside any test.
     if (children(suite, 'error').length + children(suite, 'failure').length > 0) count(suite, 'errors');
-    for (const test of children(suite, 'testcase')) count(test, outcomeOf(test));
-    suitesIn(suite).forEach(visit);
+    visitWithin(suite);
+  };
+  // Subtests may be written inside their parent's case.
+  const visitWithin = (parent: Element): void => {
+    for (const test of children(parent, 'testcase')) {
+      count(test, outcomeOf(test));
+      visitWithin(test);
+    }
+    suitesIn(parent).forEach(visit);
   };
   suitesIn(document).forEach(visit);
   return report;

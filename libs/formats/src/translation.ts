@@ -1,4 +1,4 @@
-import { type ItemInput, type Json, parseJson } from '@readback/contracts';
+import { type ItemInput, type Json, LIMITS, parseJson, unstorable } from '@readback/contracts';
 
 /** A part of the input that should have become evidence and could not. */
 export interface Unused {
@@ -14,11 +14,12 @@ export interface Translation {
   skipped: string[];
 }
 
-/** What a text spells if it is JSON, else the text. Any other value is kept. An item cannot hold a bare `null`. */
+/** What a text spells if it is JSON that an event can hold, else the text. Any other value is kept. An item cannot hold a bare `null`. */
 export function embeddedJson(value: Json | undefined): NonNullable<Json> | undefined {
   if (typeof value !== 'string') return value ?? undefined;
   try {
-    return parseJson(value) ?? undefined;
+    const parsed = parseJson(value);
+    return unstorable(parsed, LIMITS.eventDepth - 1) ? value : (parsed ?? undefined);
   } catch {
     return value;
   }

@@ -42,6 +42,10 @@ test.each([
   ],
   ['controls: []\ncontrols: []', 'c.yaml:2: Map keys must be unique'],
   ['controls: []\n---\ncontrols: []', 'c.yaml:2: a second YAML document'],
+  ['controls:\n  - expect: { zip: 01234 }', 'c.yaml:2: YAML reads 01234 as 1234'],
+  ['controls:\n  - expect: { phone: +4930123 }', 'c.yaml:2: YAML reads +4930123 as 4930123'],
+  ['controls:\n  - expect: { sha: 12e45678 }', 'c.yaml:2: JSON has no number 12e45678'],
+  ['controls: &all [*all]', 'c.yaml:1: *all names no anchor'],
   ['', 'c.yaml:1: expected "controls:"'],
 ])('%j is refused', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);

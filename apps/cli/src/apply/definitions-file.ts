@@ -1,14 +1,29 @@
-import { buffer } from 'node:stream/consumers';
 import { type Fault, LIMITS } from '@readback/contracts';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  type ErrorCode,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+} from 'yaml';
 import type { Input } from '../input/open-input';
-import { decode, FileFault } from '../input/text';
+import { FileFault, readText } from '../input/text';
+import { checkYaml, hasTooManyTokens, MAX_TOKENS } from './check-yaml';
 
 export interface DefinitionsFile {
   content: unknown;
   /** The line of a path or, if the path leads nowhere, of the last step that exists. */
   lineOf(path: Fault['path']): number;
 }
+
+const PLAINER: Partial<Record<ErrorCode, string>> = {
+  MULTIPLE_DOCS: 'a second YAML document: put every definition in one',
+  RESOURCE_EXHAUSTION: `nested more than ${LIMITS.eventDepth} deep`,
+};
 
 const startOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined);
 
@@ -24,36 +39,22 @@ function offsetOf(document: Document, path: Fault['path']): number {
   return offset;
 }
 
-/** YAML reads an unquoted `{entity}` as an object, and a control that expected that object would match no real call. */
-function unquotedTemplate(document: Document): { offset: number; message: string } | undefined {
-  let found;
-  visit(document, {
-    Map(_, { flow, items: [pair, second], range }) {
-      if (!flow || !pair || second || pair.value !== null) return undefined;
-      found = { offset: range![0], message: `a template needs quotes in YAML: "{${String(pair.key)}}"` };
-      return visit.BREAK;
-    },
-  });
-  return found;
-}
-
 /** Reads YAML, and so JSON too. Integers are bigints, so that none loses a digit. */
-export async function readDefinitions({ name, size = 0, chunks }: Input): Promise<DefinitionsFile> {
-  if (size > LIMITS.requestBytes) throw new Error(`${name} is past the limit of ${LIMITS.requestBytes} bytes`);
+export async function readDefinitions(input: Input): Promise<DefinitionsFile> {
+  const { name } = input;
   // YAML counts a lone CR as a line break, and the parser does not.
-  const text = decode(await buffer(chunks as AsyncIterable<Buffer>), name).replace(/\r\n?/g, '\n');
+  const text = (await readText(input, LIMITS.requestBytes)).replace(/\r\n?/g, '\n');
+  if (hasTooManyTokens(text)) throw new Error(`${name} has more than ${MAX_TOKENS} YAML tokens: split it`);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const document = parseDocument(text, { lineCounter, intAsBigInt: true, merge: true, prettyErrors: false });
 
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
-    const what = error.code === 'MULTIPLE_DOCS' ? 'a second YAML document: put every definition in one' : error.message;
-    throw new FileFault(name, lineAt(error.pos[0]), what);
+    throw new FileFault(name, lineAt(error.pos[0]), PLAINER[error.code] ?? error.message);
   }
-  const template = unquotedTemplate(document);
-  if (template) throw new FileFault(name, lineAt(template.offset), template.message);
+  checkYaml(document, (node, what) => new FileFault(name, lineAt(startOf(node) ?? 0), what));
   if (!isMap(document.contents))
     throw new FileFault(name, 1, 'expected "controls:", "metrics:", "segments:" or "templates:", each with a list');
-  return { content: document.toJS(), lineOf: (path) => lineAt(offsetOf(document, path)) };
+  return { content: document.toJS({ maxAliasCount: -1 }), lineOf: (path) => lineAt(offsetOf(document, path)) };
 }

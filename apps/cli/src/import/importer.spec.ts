@@ -51,7 +51,7 @@ test('a line that is no conversation is named, and the others go in', async () =
 });
 
 test('a call that is nested too deep is named, and its run stays open', async () => {
-  const { items, unused } = await imported([saved(chat('Go', '['.repeat(100) + ']'.repeat(100)))]);
+  const { items, unused } = await imported([saved(chat('Go', JSON.parse('['.repeat(100) + ']'.repeat(100))))]);
   expect(items.map(({ type }) => type)).toEqual(['turn', 'turn', 'result']);
   expect(unused).toEqual([
     [expect.stringContaining('action a#1'), expect.stringContaining('nested more than 64 deep')],

@@ -1,10 +1,9 @@
 import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
-import { Readable } from 'node:stream';
 import {
   isoTime,
   type ItemInput,
   type Json,
+  LIMITS,
   messageOf,
   type MovedValue,
   moveLargeValue,
@@ -25,7 +24,7 @@ import {
 import type { Readback } from '@readback/sdk';
 import { type Input, openInput } from '../input/open-input';
 import { readJson } from '../input/read-json';
-import { decode } from '../input/text';
+import { readText } from '../input/text';
 import { progressBar } from '../output/progress';
 import { records } from './records';
 import { sniff } from './sniff';
@@ -139,9 +138,10 @@ export class Importer {
     }
   }
 
-  private async readReport(path: string, { name, chunks }: Input): Promise<void> {
+  private async readReport(path: string, input: Input): Promise<void> {
+    const { name } = input;
     if (!this.options.run) throw new Error(`${name}: a JUnit report needs --run, the run that the tests belong to`);
-    const xml = decode(await buffer(Readable.from(chunks)), name);
+    const xml = await readText(input, LIMITS.junitBytes);
     const writtenAt = path === '-' ? Date.now() : (await stat(path)).mtimeMs;
     try {
       this.reports.push({ report: readJunit(xml), name, writtenAt });

@@ -15,6 +15,8 @@ export interface Place {
 export type Piece = Place & { bytes: Buffer };
 
 const MAX_VALUE_MIB = 256;
+/** Far more than an event may have, and less than overflows the stack of whatever walks the value. */
+const MAX_DEPTH = 512;
 const codesOf = (characters: string) => [...Buffer.from(characters)];
 const [QUOTE, BACKSLASH, COMMA, NEWLINE, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = codesOf('"\\,\n[]{}');
 const BLANKS = codesOf(' \t\r\n');
@@ -109,8 +111,9 @@ export class JsonSplitter {
         this.inString = !this.inString;
         if (this.depth === 0 && !this.inString) return at + 1;
       } else if (this.inString) this.isEscaped = byte === BACKSLASH;
-      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) this.depth++;
-      else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --this.depth === 0) return at + 1;
+      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+        if (++this.depth > MAX_DEPTH) throw new FileFault(this.file, this.line, `nested more than ${MAX_DEPTH} deep`);
+      } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --this.depth === 0) return at + 1;
     }
     return undefined;
   }

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import type { Input } from './open-input';
 
 /** Something wrong in a user's file, told as `name:line: what`. */
 export class FileFault extends Error {
@@ -15,4 +16,15 @@ export function decode(bytes: Buffer, file: string, firstLine = 1): string {
   const lines = bytes.toString('latin1').split('\n');
   const bad = lines.findIndex((line) => !isUtf8(Buffer.from(line, 'latin1')));
   throw new FileFault(file, firstLine + bad, 'not valid UTF-8. Save the file as UTF-8');
+}
+
+/** The whole text of an input. One that is too long is refused before the rest of it is read. */
+export async function readText({ name, chunks }: Input, maxBytes: number): Promise<string> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    if ((size += chunk.length) > maxBytes) throw new Error(`${name} is past the limit of ${maxBytes / 2 ** 20} MiB`);
+    parts.push(chunk);
+  }
+  return decode(Buffer.concat(parts), name);
 }

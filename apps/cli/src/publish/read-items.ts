@@ -33,4 +33,5 @@ export async function* readItems(input: Input): AsyncGenerator<FileItem, void> {
       yield { item, index: index++, line, offset, path: `items[${at}]` };
     }
   }
+  if (index === 0) throw new Error(`${input.name} holds no items`);
 }

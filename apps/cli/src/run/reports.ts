@@ -1,8 +1,9 @@
-import { readFile, stat } from 'node:fs/promises';
-import { messageOf } from '@readback/contracts';
+import { stat } from 'node:fs/promises';
+import { LIMITS, messageOf } from '@readback/contracts';
 import { type JunitReport, readJunit } from '@readback/formats';
 import { glob } from 'tinyglobby';
-import { decode } from '../input/text';
+import { openInput } from '../input/open-input';
+import { readText } from '../input/text';
 
 export interface Reports {
   /** The files that the command wrote. */
@@ -28,7 +29,7 @@ async function readAll(paths: string[]): Promise<Reports> {
   const reports: Reports = { paths, read: [], faults: [] };
   for (const path of paths) {
     try {
-      reports.read.push(readJunit(decode(await readFile(path), path)));
+      reports.read.push(readJunit(await readText(await openInput(path), LIMITS.junitBytes)));
     } catch (error) {
       const message = messageOf(error);
       reports.faults.push(message.startsWith(path) ? message : `${path}: ${message}`);

@@ -1,4 +1,4 @@
-import { isObject, type Json, LIMITS, unstorable } from '@readback/contracts';
+import { isObject, type Json } from '@readback/contracts';
 import { embeddedJson, listOf, textOf } from '../translation';
 import type { Attributes, Span } from './span';
 
@@ -46,12 +46,6 @@ function succeeded({ status, attributes, exception }: Span): boolean | undefined
   return status === 'ok' || !exception || undefined;
 }
 
-/** JSON text that no event could hold once parsed stays text. */
-function valueOf(attribute: Json | undefined) {
-  const value = embeddedJson(attribute);
-  return unstorable(value, LIMITS.eventDepth - 1) ? (attribute ?? undefined) : value;
-}
-
 export function toolCallOf(span: Span) {
   const { attributes } = span;
   const ok = succeeded(span);
@@ -59,8 +53,8 @@ export function toolCallOf(span: Span) {
   return {
     name: textOf(first(attributes, TOOL_NAME)) ?? span.name.replace(/^execute_tool /, ''),
     id: textOf(first(attributes, CALL_ID)),
-    arguments: valueOf(first(attributes, ARGUMENTS)),
-    output: valueOf(first(attributes, OUTPUT)) ?? (ok ? undefined : error),
+    arguments: embeddedJson(first(attributes, ARGUMENTS)),
+    output: embeddedJson(first(attributes, OUTPUT)) ?? (ok ? undefined : error),
     ok,
   };
 }

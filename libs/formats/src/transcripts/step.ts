@@ -52,13 +52,16 @@ export function content(message: JsonObject, readPart?: (part: JsonObject) => St
   const role = roleOf(message);
   if (!SPEAKERS.includes(role)) return [unreadable(role ? `unknown role "${role}"` : 'a message has no role', message)];
   const steps: Step[] = [];
+  let lastCharacter = '';
   for (const part of [message.content ?? []].flat()) {
     const text = partText(part);
     const last = steps.at(-1);
     if (text === undefined) steps.push((isObject(part) && readPart?.(part)) || otherPart(part));
     // A sentence with a citation in it arrives as several parts.
-    else if (last?.kind === 'text') last.text += /\s$/.test(last.text) || /^[\s.,;:!?]/.test(text) ? text : `\n${text}`;
+    else if (last?.kind === 'text')
+      last.text += /\s/.test(lastCharacter) || /^[\s.,;:!?]/.test(text) ? text : `\n${text}`;
     else if (text !== '') steps.push({ kind: 'text', role: role as Speaker, text });
+    lastCharacter = text?.at(-1) ?? '\n';
   }
   return steps;
 }
