@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { description, duration, jsonObject, name } from './fields';
+import { description, duration, jsonObject, list, name } from './fields';
 
 export const LEVELS = ['claimed', 'observed', 'confirmed', 'verified'] as const;
 export type Level = (typeof LEVELS)[number];
@@ -25,7 +25,7 @@ const MAX_CHECKS = 32;
 const expression = z.string().min(1).max(MAX_EXPRESSION_LENGTH);
 const fields = jsonObject.refine((value) => Object.keys(value).length > 0, 'must name at least one field');
 export const oneOrMore = (item: z.ZodString) =>
-  z.union([item.transform((one) => [one]), z.array(item).min(1, 'must not be empty')]);
+  z.union([item.transform((one) => [one]), list(z.array(item).min(1, 'must not be empty'))]);
 
 const resultRule = z
   .strictObject({ expect: fields.optional(), assert: expression.optional() })
@@ -40,7 +40,7 @@ const check = z
     absent: z.boolean().default(false),
     pending: fields.optional(),
     within: duration.default(DEFAULT_WITHIN),
-    recheck: z.array(duration).default([]),
+    recheck: list(z.array(duration)).default([]),
   })
   .refine(
     (spec) => spec.absent !== Boolean(spec.expect ?? spec.assert),
@@ -72,10 +72,12 @@ export const controlDefinition = z
       })
       .optional(),
     acknowledgement: z.strictObject({ provider: name, id: z.string().min(1).default('{provider_id}') }).optional(),
-    approvers: z.array(name).min(1, 'must not be empty').optional(),
+    approvers: list(z.array(name).min(1, 'must not be empty')).optional(),
     citation: z.strictObject({ contains: z.string().min(1).optional(), packet: packetGate.optional() }).optional(),
-    verification: z.strictObject({ after: z.array(check).min(1, 'must not be empty').max(MAX_CHECKS) }).optional(),
-    evidence_required: z.array(z.enum(EVIDENCE_KINDS)).default([]),
+    verification: z
+      .strictObject({ after: list(z.array(check).min(1, 'must not be empty').max(MAX_CHECKS)) })
+      .optional(),
+    evidence_required: list(z.array(z.enum(EVIDENCE_KINDS))).default([]),
     level: z.enum(LEVELS).optional(),
     valid_for: duration.default('24h'),
     claims_from: z

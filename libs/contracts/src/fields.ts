@@ -43,3 +43,13 @@ export const duration = z.string().regex(DURATION, 'must be a duration such as 4
 // These two pass the parsed value through untouched: a copy would lose a member named __proto__.
 export const json = z.custom<Json>((value) => value !== undefined && value !== null);
 export const jsonObject = z.custom<JsonObject>(isObject, 'must be an object').meta({ type: 'object' });
+
+const FULLY_CHECKED_ITEMS = 32;
+
+/** A long list is cut after its first wrong item, since an issue for each of millions would take gigabytes. */
+export const list = <S extends z.ZodArray<z.ZodType>>(schema: S) =>
+  z.preprocess((items: z.input<S>) => {
+    if (!Array.isArray(items) || items.length <= FULLY_CHECKED_ITEMS) return items;
+    const wrong = items.findIndex((item) => !schema.element.safeParse(item).success);
+    return wrong < 0 ? items : items.slice(0, wrong + 1);
+  }, schema);

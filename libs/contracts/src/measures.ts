@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneOrMore } from './control';
-import { description, duration, name } from './fields';
+import { description, duration, list, name } from './fields';
 import { PACKET_LIMITS } from './limits';
 import { durationMs } from './time';
 
@@ -25,7 +25,7 @@ export const metricDefinition = z
     denominator: sql.optional(),
     value: sql.optional().describe('An aggregate over `rows`, in place of a numerator and a denominator.'),
     ingestion_time: oneOrMore(name).default(['ingested_at']).describe('The columns that say when a row arrived.'),
-    reference_tables: z.array(name).default([]).describe('Tables that have no ingestion time and never change.'),
+    reference_tables: list(z.array(name)).default([]).describe('Tables that have no ingestion time and never change.'),
     sampling: z.string().min(1).optional().describe('The sampling policy, if `rows` is not the whole population.'),
     approximate: z.boolean().default(false),
   })
@@ -47,7 +47,7 @@ const parameterType = z.enum(['string', 'integer', 'number', 'boolean', 'timesta
 export const parameterDefinition = z.strictObject({
   type: parameterType,
   description,
-  enum: z.array(scalar).min(1, 'must not be empty').optional(),
+  enum: list(z.array(scalar).min(1, 'must not be empty')).optional(),
   default: scalar.optional(),
   optional: z.boolean().optional().describe('It is null if it is not given.'),
 });
@@ -76,7 +76,7 @@ export const templateDefinition = z.strictObject({
     })
     .prefault({}),
   time_zone: name.default('UTC'),
-  segments: z.array(id).max(PACKET_LIMITS.segments).refine(distinct, 'names a segment twice').default([]),
+  segments: list(z.array(id).max(PACKET_LIMITS.segments)).refine(distinct, 'names a segment twice').default([]),
   counterchecks: z
     .array(z.strictObject({ metric: id, materiality_threshold_pct: z.number().min(0) }))
     .max(PACKET_LIMITS.counterchecks)
@@ -87,7 +87,7 @@ export const templateDefinition = z.strictObject({
       query: sql.describe(
         'A SELECT of `name` and `watermark`: the event time up to which each pipeline has delivered.',
       ),
-      expect: z.array(name).default([]).describe('Pipelines that are silent if the query leaves them out.'),
+      expect: list(z.array(name)).default([]).describe('Pipelines that are silent if the query leaves them out.'),
       max_lag: duration.default('1m'),
       silent_after: duration.default('15m'),
     })

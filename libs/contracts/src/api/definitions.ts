@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { controlDefinition } from '../control';
 import { anyDefinition, definitionKind } from '../definition';
-import { hash, name } from '../fields';
+import { hash, list, name } from '../fields';
 import { metricDefinition, segmentDefinition, templateDefinition } from '../measures';
 import { asOfFields, flag, integer, page, pageFields, type RouteSpec } from './route';
 
@@ -23,10 +23,10 @@ export const definitionRoutes = {
     summary: 'Apply definitions, all or none. One that differs from the current becomes the next version',
     permission: 'administer',
     body: z.strictObject({
-      controls: z.array(controlDefinition).default([]),
-      metrics: z.array(metricDefinition).default([]),
-      segments: z.array(segmentDefinition).default([]),
-      templates: z.array(templateDefinition).default([]),
+      controls: list(z.array(controlDefinition)).default([]),
+      metrics: list(z.array(metricDefinition)).default([]),
+      segments: list(z.array(segmentDefinition)).default([]),
+      templates: list(z.array(templateDefinition)).default([]),
     }),
     answer: z.object({
       definitions: z.array(z.object({ ...version, changed: z.boolean() })),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { claim, FINDING_CODES } from '../claim';
 import { controlDefinition } from '../control';
-import { hash, name } from '../fields';
+import { hash, list, name } from '../fields';
 import { asOfFields, pageFields, type RouteSpec } from './route';
 
 export const replayName = z
@@ -76,8 +76,7 @@ export const replayRoutes = {
       name: replayName,
       as_of: asOfFields.as_of,
       as_of_seq: asOfFields.as_of_seq,
-      controls: z
-        .array(controlDefinition)
+      controls: list(z.array(controlDefinition))
         .default([])
         .describe('These grade from the start, in place of every recorded version with their ids.'),
     }),
