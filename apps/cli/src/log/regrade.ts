@@ -1,5 +1,6 @@
 import type { Claim } from '@readback/contracts';
 import { type Changes, Fold, is, obtain, RunCache, type Stored } from '@readback/domain';
+import { Spill } from './spill';
 import { SpilledSource } from './spilled-source';
 
 /** What the evidence says of a claim, under the API's names. */
@@ -23,8 +24,9 @@ export type Verdict = Pick<
 export class Regrader {
   private readonly source = new SpilledSource();
   private readonly fold = Fold.open(this.source, 0, new RunCache());
-  /** By pos, as JSON, which takes far less memory. */
-  private readonly latest = new Map<number, string>();
+  private readonly given = new Spill();
+  /** By pos, the place in `given` of the claim's last verdict. */
+  private readonly latest = new Map<number, number>();
   private readonly superseders = new Map<string, string[]>();
 
   async add(entries: Stored[]): Promise<void> {
@@ -33,6 +35,7 @@ export class Regrader {
 
   private store({ entries, grades, watches }: Changes): void {
     this.source.add(entries, watches);
+    const lines: string[] = [];
     for (const { subject, grade } of grades) {
       const { id, seq, pos, event } = subject;
       const { entity, control, assertion, level, status, missing, findings } = grade;
@@ -49,8 +52,10 @@ export class Regrader {
         missing,
         findings,
       };
-      this.latest.set(pos, JSON.stringify(verdict));
+      this.latest.set(pos, this.given.length + lines.length);
+      lines.push(JSON.stringify(verdict));
     }
+    this.given.append(lines);
     for (const entry of entries)
       if (is(entry, 'claim') && entry.event.supersedes)
         obtain(this.superseders, entry.event.supersedes, () => []).push(entry.id);
@@ -59,12 +64,14 @@ export class Regrader {
   /** In the order of the log. */
   *verdicts(): Generator<Verdict> {
     for (const pos of Float64Array.from(this.latest.keys()).sort()) {
-      const verdict = JSON.parse(this.latest.get(pos)!) as Verdict;
-      yield { ...verdict, superseded_by: this.superseders.get(verdict.id) ?? [] };
+      const verdict = JSON.parse(this.given.at(this.latest.get(pos)!)) as Verdict;
+      verdict.superseded_by = this.superseders.get(verdict.id) ?? [];
+      yield verdict;
     }
   }
 
   close(): void {
     this.source.close();
+    this.given.close();
   }
 }

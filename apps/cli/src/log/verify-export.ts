@@ -110,6 +110,10 @@ export async function verifyExport(
 ): Promise<void> {
   const verifier = new ExportVerifier(header, trust.key, trust.kept);
   const regrader = new Regrader();
-  await prove(verifier, pages, regrader).finally(() => regrader.close());
-  await report(verifier.checkpoint, regrader.verdicts(), trust, json);
+  try {
+    await prove(verifier, pages, regrader);
+    await report(verifier.checkpoint, regrader.verdicts(), trust, json);
+  } finally {
+    regrader.close();
+  }
 }

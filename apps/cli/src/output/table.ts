@@ -23,10 +23,11 @@ export function table(head: string[], rows: Cell[][]): string {
 
 export const printTable = (head: string[], rows: Cell[][]): void => void process.stdout.write(table(head, rows));
 
-const CLIP_CHARACTERS = 60;
+/** The first 59 characters of a text that has more than 60. */
+const TOO_LONG = /^.{59}(?=..)/su;
 
 /** Prose cut to fit a column, with a mark where it was cut. */
 export function clipped(text: string): string {
-  const characters = [...text.slice(0, 2 * CLIP_CHARACTERS + 1)];
-  return characters.length > CLIP_CHARACTERS ? `${characters.slice(0, CLIP_CHARACTERS - 1).join('')}…` : text;
+  const start = TOO_LONG.exec(text)?.[0];
+  return start === undefined ? text : `${start}…`;
 }
