@@ -29,8 +29,9 @@ export class Lane {
   private stopped = false;
   private waiting: Lease[] = [];
   private leasedAt = 0;
-  /** Reads finished since the last lease. */
+  /** Reads finished since the last lease was asked for. */
   private finished = 0;
+  private lastReadMs = 0;
   private readonly times = new Map<number, NodeJS.Timeout>();
   private readonly running = new Set<Promise<void>>();
 
@@ -60,17 +61,15 @@ export class Lane {
 
   private pump(): void {
     if (this.stopped) return;
-    const age = performance.now() - this.leasedAt;
-    if (age > MAX_WAIT_MS) this.giveBack();
+    if (performance.now() - this.leasedAt > MAX_WAIT_MS) this.giveBack();
     while (this.waiting.length > 0 && this.reading < this.work.concurrency) {
       this.track('could not record a read', this.run(this.waiting.shift()!));
     }
     const free = this.work.concurrency - this.reading;
     if (this.leasing || !this.wanted || free === 0 || this.running.size > MAX_UNRECORDED) return;
     // Leases ahead only what the pace so far would start in a fraction of the time that a lease may wait.
-    const ahead = Math.floor(
-      Math.min(MAX_AHEAD, 2 * this.finished, (this.finished * MAX_WAIT_MS) / 8 / Math.max(age, 1)),
-    );
+    const soon = (this.work.concurrency * MAX_WAIT_MS) / 4 / Math.max(this.lastReadMs, 1);
+    const ahead = Math.floor(Math.min(MAX_AHEAD, 2 * this.finished, soon));
     this.track('could not lease due checks', this.lease(free + ahead));
   }
 
@@ -83,16 +82,18 @@ export class Lane {
   }
 
   private async lease(count: number): Promise<void> {
-    [this.leasing, this.wanted] = [true, false];
+    [this.leasing, this.wanted, this.finished] = [true, false, 0];
     this.waiting = await this.work.lease(count).finally(() => (this.leasing = false));
-    [this.leasedAt, this.finished] = [performance.now(), 0];
+    this.leasedAt = performance.now();
     this.wanted ||= this.waiting.length === count;
   }
 
   private async run(lease: Lease): Promise<void> {
+    const start = performance.now();
     this.reading++;
     const record = await this.work.read(lease).finally(() => this.reading--);
     this.finished++;
+    this.lastReadMs = performance.now() - start;
     this.pump();
     const nextAt = await record();
     if (nextAt !== undefined) this.wake(Math.ceil(nextAt / TIMER_STEP_MS) * TIMER_STEP_MS);
