@@ -26,3 +26,14 @@ declare module 'kafkajs/src/consumer/consumerGroup.js' {
     recoverFromOffsetOutOfRange: (error: Error) => Promise<void>;
   }
 }
+declare module 'kafkajs/src/network/connection.js' {
+  export default class Connection {
+    socket?: import('node:net').Socket;
+    chunks: Buffer[];
+    bytesBuffered: number;
+    bytesNeeded: number;
+    connectionStatus: string;
+    connect: (this: Connection) => Promise<boolean>;
+    send: (this: Connection, request: unknown) => Promise<unknown>;
+  }
+}
