@@ -9,6 +9,7 @@ import type { Tenant } from './work/tenant';
 
 /** The longer ones outlast the ledger's 5 s wait, a consumer's and a broker's 6 s session, and a lease. */
 const HOLDS_MS = [300, 1_500, 3_000, 8_000];
+const MOST_AT_ONCE = 4;
 const POLL_MS = 200;
 
 export interface Injected extends Pick<Fault, 'kind' | 'target'> {
@@ -30,7 +31,7 @@ export class Rounds {
     private readonly patienceMs: number,
   ) {}
 
-  /** One fault, or two at once, and the recovery. Says what it did; undefined if there was no recovery. */
+  /** One fault, or a few at once, and the recovery. Says what it did; undefined if there was no recovery. */
   async play(): Promise<string | undefined> {
     const faults = this.deal();
     const holdMs = this.chance.pick(HOLDS_MS);
@@ -75,8 +76,11 @@ export class Rounds {
   /** Every fault comes up once before any does again. */
   private deal(): Fault[] {
     if (this.deck.length === 0) this.deck = this.chance.shuffled(this.deployment.faults);
-    const [first, second] = this.deck;
-    return this.deck.splice(0, second && second.target !== first!.target && !this.chance.oneIn(3) ? 2 : 1);
+    const hand = this.deck
+      .slice(0, this.chance.between(1, MOST_AT_ONCE + 1))
+      .filter(({ target }, at, drawn) => drawn.findIndex((fault) => fault.target === target) === at);
+    this.deck = this.deck.filter((fault) => !hand.includes(fault));
+    return hand;
   }
 
   private async probe(tenant: Tenant): Promise<void> {

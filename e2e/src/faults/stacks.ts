@@ -18,7 +18,7 @@ import { behindProxy, type Proxy, proxyFaults, startProxy } from './inject/proxy
 import { signalFaults } from './inject/signals';
 
 const ALL_ROLES = 'api,projector,verifier';
-const QUICK_START = '-XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote';
+const QUICK_START = '-XX:TieredStopAtLevel=1';
 const TOPIC = 'readback.log';
 
 export interface Plan {

@@ -35,6 +35,7 @@ export async function judgeHistory(tenant: Tenant, entries: Entry[], tally: Tall
     });
   }
 
+  model.checkpoints.add(await client.text({ key, path: `/v1/log/checkpoint?as_of_seq=${entries.length - 1}` }));
   const tree = new Frontier();
   const roots = new Map<number, string>();
   for (const { id, recorded_at, seq } of entries) {
