@@ -26,7 +26,9 @@ export async function startProxy(site: Pick<Site, 'onStop'>, to: number): Promis
   const harms = new Set<Harm>();
   const held: (() => void)[] = [];
   const pass = (step: () => void) => (harms.has('stall') ? held.push(step) : step());
-  const resetAll = () => sockets.forEach((socket) => socket.resetAndDestroy());
+  // Node fails to reset a socket that it is shutting down, and then never closes it.
+  const resetAll = () =>
+    sockets.forEach((socket) => (socket.writableEnded ? socket.destroy() : socket.resetAndDestroy()));
 
   function forward(from: Socket, onto: Socket, isAnswer: boolean) {
     sockets.add(from.setNoDelay());
