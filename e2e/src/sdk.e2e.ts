@@ -67,3 +67,15 @@ test('an iterator gives every recorded item once, in order', async () => {
   await client.flush();
   expect((await collect(client.events.all({ run: 'long' }))).map(({ event }) => event.turn)).toEqual(turns);
 });
+
+test('an output past the event limit is kept whole as an artifact, and its claim is graded by the rest', async () => {
+  await admin.apply({ controls: [{ id: 'export', action: { name: 'export', result: { expect: { done: true } } } }] });
+  const run = new Readback(observer).run('large');
+  const output = run.observe('export', () => ({ done: true, rows: 'é'.repeat(2 ** 20) }))();
+  expect(await run.claim({ summary: 'Exported.', control: 'export' }).settled()).toMatchObject({ status: 'supported' });
+  await run.end();
+
+  const [{ event }] = (await admin.events.list({ run: 'large', type: 'result' })).items;
+  expect(event.output).toEqual({ done: true });
+  expect(await (await admin.artifacts.get(event.cites[0].artifact)).json()).toEqual(output);
+});

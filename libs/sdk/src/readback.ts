@@ -58,7 +58,13 @@ export class Readback extends Transport {
   constructor(options: ReadbackOptions) {
     super(options);
     this.#agent = options.agent;
-    this.#recorder = new Recorder((items) => this.publishFrozen(items), options);
+    this.#recorder = new Recorder(
+      {
+        publish: (items) => this.publishFrozen(items),
+        upload: ({ bytes, mediaType }) => this.artifacts.put(bytes, { media_type: mediaType }),
+      },
+      options,
+    );
   }
 
   /** Records one conversation or job. `defaults` go into each of its events. */

@@ -1,5 +1,5 @@
 import { Readback } from './readback';
-import { acceptAll, stubServer } from './testing/stub-server';
+import { acceptAll, problem, stubServer } from './testing/stub-server';
 
 test('items keep their order across requests, each with its own key and a later time', async () => {
   const server = await stubServer();
@@ -70,6 +70,19 @@ test('a full queue refuses new items, and takes them again once it has drained',
   await expect(client.flush()).rejects.toMatchObject({ code: 'overloaded' });
   await record('c');
   expect(server.items().map((item) => item.summary[0])).toEqual(['a', 'c']);
+});
+
+test('a large value that cannot be uploaded fails only its own item, and frees its room', async () => {
+  const server = await stubServer((request) =>
+    request.method === 'PUT' ? problem(403, 'forbidden', false) : acceptAll(request),
+  );
+  const client = new Readback({ ...server.options, queueBytes: 3 * 2 ** 20, onError() {} });
+  for (const summary of ['one', 'two']) {
+    const large = client.record({ type: 'result', run: 'r', call_id: 'c', output: 'x'.repeat(2 * 2 ** 20) });
+    await client.record({ summary });
+    await expect(large).rejects.toMatchObject({ code: 'forbidden' });
+  }
+  expect(server.items().map((item) => item.summary)).toEqual(['one', 'two']);
 });
 
 describe('a claim that was only queued', () => {

@@ -1,4 +1,13 @@
-import { type Accepted, messageOf, type PublishAnswer } from '@readback/contracts';
+import {
+  type Accepted,
+  fitsIn,
+  type ItemInput as PlainItem,
+  LIMITS,
+  messageOf,
+  type MovedValue,
+  moveLargeValue,
+  type PublishAnswer,
+} from '@readback/contracts';
 import { Batch, freeze, type Frozen } from './batch';
 import { RequestError } from './errors';
 import type { ItemInput } from './item-input';
@@ -17,7 +26,17 @@ export interface RecorderOptions {
   queueBytes?: number;
 }
 
+type Upload = MovedValue['artifact'];
+
+/** Where a recorder sends. */
+export interface Destination {
+  publish(items: Frozen[]): Promise<PublishAnswer>;
+  upload(artifact: Upload): Promise<unknown>;
+}
+
 interface Waiting extends Frozen {
+  /** A value that was too large for the item, which cites it instead. */
+  artifact?: Upload;
   resolve(recorded: Recorded): void;
   reject(error: RequestError): void;
 }
@@ -28,6 +47,13 @@ const logError = (error: RequestError) => console.error(`Readback did not record
 
 const asRequestError = (cause: unknown) =>
   cause instanceof RequestError ? cause : new RequestError('invalid_event', messageOf(cause), { cause });
+
+const sizeOf = ({ bytes, artifact }: Waiting) => bytes + (artifact?.bytes.length ?? 0);
+
+function fitted(json: string): Frozen & { artifact?: Upload } {
+  const moved = fitsIn(json, LIMITS.eventBytes / 2) ? undefined : moveLargeValue(JSON.parse(json) as PlainItem);
+  return moved ? { ...freeze(serialise(moved.item)), artifact: moved.artifact } : freeze(json);
+}
 
 /** Marks a promise as handled, so that a caller who does not await it is not crashed by it. */
 export function optional<T>(promise: Promise<T>): Promise<T> {
@@ -47,7 +73,7 @@ export class Recorder {
   #failures?: { first: RequestError; count: number };
 
   constructor(
-    private readonly publish: (items: Frozen[]) => Promise<PublishAnswer>,
+    private readonly destination: Destination,
     private readonly options: RecorderOptions,
   ) {}
 
@@ -61,7 +87,7 @@ export class Recorder {
       };
       try {
         json = serialise(stamped(make()));
-        this.#enqueue({ ...freeze(json), resolve, reject: fail });
+        this.#enqueue({ ...fitted(json), resolve, reject: fail });
       } catch (error) {
         fail(asRequestError(error));
       }
@@ -88,10 +114,10 @@ export class Recorder {
 
   #enqueue(item: Waiting): void {
     const { queueBytes = DEFAULT_QUEUE_BYTES } = this.options;
-    if (this.#queuedBytes + item.bytes > queueBytes) {
+    if (this.#queuedBytes + sizeOf(item) > queueBytes) {
       throw new RequestError('overloaded', `the queue of ${queueBytes} bytes is full`, { retryable: true });
     }
-    this.#queuedBytes += item.bytes;
+    this.#queuedBytes += sizeOf(item);
     if (this.#batches.at(-1)?.offer(item)) return;
     const batch = new Batch<Waiting>();
     batch.offer(item);
@@ -99,7 +125,21 @@ export class Recorder {
     this.#sent = this.#sent.then(() => this.#send(this.#batches.shift()!));
   }
 
-  async #send({ items, bytes }: Batch<Waiting>): Promise<void> {
+  async #send(batch: Batch<Waiting>): Promise<void> {
+    const items: Waiting[] = [];
+    for (const item of batch.items) {
+      try {
+        if (item.artifact) await this.destination.upload(item.artifact);
+        items.push(item);
+      } catch (error) {
+        this.#queuedBytes -= sizeOf(item);
+        item.reject(asRequestError(error));
+      }
+    }
+    if (items.length > 0) await this.#publish(items);
+  }
+
+  async #publish(items: Waiting[]): Promise<void> {
     const unanswered = new Map(items.entries());
     const take = (index: number) => {
       const item = unanswered.get(index);
@@ -108,7 +148,7 @@ export class Recorder {
     };
     let failure = new RequestError('bad_answer', 'the answer does not say what became of the item');
     try {
-      const { accepted, rejected } = await this.publish(items);
+      const { accepted, rejected } = await this.destination.publish(items);
       for (const { index, ...recorded } of accepted) take(index)?.resolve(recorded);
       for (const { index, code, message, retryable } of rejected) {
         take(index)?.reject(new RequestError(code, message, { retryable }));
@@ -116,7 +156,7 @@ export class Recorder {
     } catch (error) {
       if (error instanceof RequestError) failure = error;
     }
-    this.#queuedBytes -= bytes;
+    for (const item of items) this.#queuedBytes -= sizeOf(item);
     for (const item of unanswered.values()) item.reject(failure);
   }
 

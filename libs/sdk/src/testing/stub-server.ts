@@ -39,7 +39,8 @@ export async function stubServer(answer = acceptAll) {
   return {
     options: { url: `http://127.0.0.1:${server.address().port}`, key: 'secret-key' },
     requests,
-    items: () => requests.filter(({ body }) => body).flatMap(({ body }) => JSON.parse(body).items),
+    items: () =>
+      requests.filter(({ method, body }) => method === 'POST' && body).flatMap(({ body }) => JSON.parse(body).items),
     close: () => once(server.close(), 'close'),
   };
 }
