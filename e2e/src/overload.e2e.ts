@@ -92,6 +92,7 @@ const turns = (run, count, length) =>
 
 test('a workspace that has had its share is refused before its body is read, on every way in, and no other is', async () => {
   const busy = await server.admin.workspace('busy');
+  const guilty = await busy.ok('POST', '/v1/keys', { name: 'flood', role: 'agent' });
   const free = await fill(busy);
   try {
     for (const path of ['/v1/evidence', '/v1/traces', '/mcp', '/v1/definitions']) {
@@ -102,7 +103,8 @@ test('a workspace that has had its share is refused before its body is read, on 
       sending.destroy();
     }
     await neighbourIsServed();
-    expect((await busy.request('GET', '/readyz')).status).toBe(200);
+    await busy.get('/v1/claims');
+    await busy.ok('DELETE', `/v1/keys/${guilty.id}`);
   } finally {
     free();
   }
@@ -208,6 +210,27 @@ test('a dead capability and its long polls hold up no other workspace', async ()
     leave.abort();
   }
   await whenAll('taken', 'waits', 0);
+});
+
+test("a replay does not wait for all of another workspace's", async () => {
+  const [many, one] = [await server.admin.workspace('replaying'), await server.admin.workspace('replaying-once')];
+  for (const api of [many, one]) await api.publish({ summary: 'to replay' });
+  await locking('lock table grades', async () => {
+    for (const name of 'abcdef') await many.ok('POST', '/v1/replays', { name });
+    await one.ok('POST', '/v1/replays', { name: 'a' });
+  });
+  const finished = async (api, name) =>
+    (
+      await eventually(
+        () => api.get(`/v1/replays/${name}`),
+        ({ status }) => status === 'finished',
+      )
+    ).finished_at;
+  const [own, ...others] = await Promise.all([
+    finished(one, 'a'),
+    ...[...'abcdef'].map((name) => finished(many, name)),
+  ]);
+  expect(others.filter((time) => time > own).length).toBeGreaterThanOrEqual(4);
 });
 
 test('a stream of more than one round can hold resumes wherever it was cut', async () => {

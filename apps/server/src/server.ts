@@ -11,6 +11,7 @@ import { parseRoles, Settings } from './config/settings';
 import { featuresOf } from './features';
 import { createAdapter } from './http/adapter';
 import { draining } from './http/drain';
+import { keepHeapSmall } from './operations/heap';
 import { log, nestLogger } from './operations/log';
 import { Metrics } from './operations/metrics';
 import { Closers, openStorage } from './storage';
@@ -74,6 +75,7 @@ async function start(options: ServerOptions, closers: Closers): Promise<RunningS
 /** Starts a server. If it cannot, whatever it had started is stopped again. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
   const closers = new Closers();
+  closers.add(keepHeapSmall());
   try {
     return await start(options, closers);
   } catch (error) {

@@ -16,6 +16,7 @@ import { heartbeat, textOf } from './server-sent';
 const MIB = 2 ** 20;
 /** The most entries that one round reads. */
 const ROUND_ENTRIES = 1_000;
+const FIRST_ROUND_ENTRIES = 16;
 /** A single entry may change the grades of a whole run. */
 const GRADES_PER_ENTRY = 20;
 /** A round stops once it has this much to send, and the next reads less. */
@@ -55,7 +56,7 @@ export class Feed {
   /** The stream's text. Ends when the signal aborts, the process stops or the follower's key is revoked. */
   async *follow(follower: Follower, start: Position, signal: AbortSignal): AsyncGenerator<string> {
     const { workspace } = follower;
-    for (let [position, beatAt, span] = [start, 0, ROUND_ENTRIES]; ;) {
+    for (let [position, beatAt, span] = [start, 0, FIRST_ROUND_ENTRIES]; ;) {
       if (performance.now() >= beatAt) {
         yield heartbeat(idOf(position));
         beatAt = performance.now() + HEARTBEAT_MS;

@@ -1,5 +1,5 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import { LIMITS } from '@readback/contracts';
+import { LIMITS, ReadbackError } from '@readback/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { log } from '../operations/log';
 import type { Metrics } from '../operations/metrics';
@@ -41,8 +41,17 @@ export function createAdapter(metrics: Metrics): FastifyAdapter {
       }
     };
   });
-  fastify.addHook('onRequest', (_, reply, done) => {
+  fastify.addHook('onRequest', (request, reply, done) => {
     reply.header('x-content-type-options', 'nosniff');
+    try {
+      // Fastify's parser of queries keeps what it cannot decode as it is spelled.
+      decodeURIComponent(request.url);
+    } catch {
+      return sendProblem(
+        reply,
+        new ReadbackError('invalid_request', 'the URL is not percent-encoded UTF-8: write % as %25'),
+      );
+    }
     done();
   });
   fastify.addHook('onResponse', ({ method, routeOptions }, { statusCode: status, elapsedTime }, done) => {

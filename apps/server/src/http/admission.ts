@@ -19,13 +19,15 @@ export class Ticket {
   constructor(
     private readonly admission: Admission,
     private readonly workspace: string,
+    /** Whose share of memory it counts against. */
+    private readonly share: string,
   ) {}
 
   /** Makes room for a body of this size in all, or throws `overloaded`. */
   hold(bodyBytes: number): void {
     const more = REQUEST_BYTES + bodyBytes - this.bytes;
     if (more <= 0) return;
-    this.keep(this.admission.held.take(this.workspace, more, this.bytes));
+    this.keep(this.admission.held.take(this.share, more, this.bytes));
     this.bytes += more;
   }
 
@@ -36,9 +38,15 @@ export class Ticket {
     return release;
   }
 
+  /** Waits for the turn to query the database. Answers that were left unread meanwhile may have used up the room. */
+  async read(): Promise<void> {
+    this.keep(await this.admission.reads.queue(this.workspace, 1, PATIENCE_MS));
+    this.admission.held.take(this.share, 0, this.bytes);
+  }
+
   /** Counts bytes that are in memory already. */
   charge(bytes: number): Release {
-    return this.admission.held.charge(this.workspace, bytes);
+    return this.admission.held.charge(this.share, bytes);
   }
 
   keep(release: Release): Release {
@@ -91,13 +99,13 @@ export class Admission implements CanActivate {
     if (!caller && route.method === 'GET') return true;
     // Anyone can send a webhook, so each provider has a share of its own and none of its workspace's.
     const workspace = caller?.workspace ?? JSON.stringify(params);
-    const ticket = new Ticket(this, workspace);
+    // A workspace that is flooded with writes can still be read, and have the guilty key revoked.
+    const ticket = new Ticket(this, workspace, route.body ? workspace : `${workspace}/reads`);
     tickets.set(request, ticket);
     if (route.body) this.checkBacklog(workspace);
     ticket.hold(0);
     if ((query as { wait?: number } | undefined)?.wait) ticket.keep(this.waits.take(workspace));
-    else if (route.method === 'GET' && typeof route.answer !== 'string')
-      ticket.keep(await this.reads.queue(workspace, 1, PATIENCE_MS));
+    else if (route.method === 'GET' && typeof route.answer !== 'string') await ticket.read();
     return true;
   }
 }

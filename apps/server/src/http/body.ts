@@ -50,24 +50,26 @@ function weightOf(body: Buffer): number {
 }
 
 /** The body as it was sent. A sender that is too slow is given up, since it holds room that others may need. */
-function receive(raw: IncomingMessage, ticket: Ticket, limit: number): Promise<Buffer> {
+function receive(raw: IncomingMessage, ticket: Ticket, announced: number, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const start = performance.now();
-    const chunks: Buffer[] = [];
+    // Chunks that are kept until the end would double what a large body takes.
+    let body = Buffer.allocUnsafe(announced);
     let size = 0;
     const end = (error?: Error) => {
       clearTimeout(timer);
       unwatch();
       raw.off('data', take);
       if (error) reject(error);
-      else resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
-      chunks.length = 0;
+      else resolve(body.subarray(0, size));
     };
     const take = (chunk: Buffer) => {
       try {
-        if ((size += chunk.length) > limit) throw tooLarge(limit);
-        ticket.hold(size);
-        chunks.push(chunk);
+        const needed = size + chunk.length;
+        if (needed > limit) throw tooLarge(limit);
+        ticket.hold(needed);
+        if (needed > body.length) body = Buffer.concat([body.subarray(0, size)], Math.min(limit, 2 * needed));
+        size += chunk.copy(body, size);
       } catch (error) {
         end(error as Error);
       }
@@ -92,7 +94,8 @@ async function inflated(sent: Buffer, inflater: Inflater, ticket: Ticket, limit:
       ticket.hold(body.length);
       return body;
     } catch (error) {
-      if (!(error instanceof RangeError)) throw error instanceof ReadbackError ? error : unreadable(error);
+      if (error instanceof ReadbackError) throw error;
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_BUFFER_TOO_LARGE') throw unreadable(error);
     } finally {
       release();
     }
@@ -111,7 +114,7 @@ async function admitted({ request }: Pick<Call, 'request'>, limit: number): Prom
 
   const ticket = tickets.get(request)!;
   ticket.hold(announced);
-  let body = await receive(raw, ticket, limit);
+  let body = await receive(raw, ticket, announced, limit);
   if (inflater) body = await inflated(body, inflater, ticket, limit);
   return [body, await ticket.work(weightOf(body))];
 }

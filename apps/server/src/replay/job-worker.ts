@@ -94,12 +94,14 @@ export class JobWorker implements OnApplicationBootstrap, OnModuleDestroy {
     await this.rebuilds.startOutdated();
   }
 
+  /** Workspaces take turns, and within a workspace its jobs do. */
   private async lease(): Promise<Job | undefined> {
     const [leased] = await this.database.query<{ view: number }>(
       `update jobs set worker = $1, heard_at = now() where view = (
          select j.view from jobs j join views v on v.id = j.view
          where j.status = 'running' and v.fold_version = $2 and (j.worker = $1 or j.heard_at < now() - interval '${LEASE}')
-         order by j.heard_at limit 1 for update of j skip locked
+         order by (select max(heard_at) from jobs own join views on id = own.view where workspace = v.workspace), j.heard_at
+         limit 1 for update of j skip locked
        ) returning view`,
       [this.id, FOLD_VERSION],
     );
