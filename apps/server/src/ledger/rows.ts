@@ -15,7 +15,7 @@ export interface EntryRow {
 }
 
 const INLINE_BYTES = 4_096;
-const PAGE_BYTES = 8 * 1024 * 1024;
+const PAGE_BYTES = 2 * 1024 * 1024;
 
 /** The columns of an EntryRow, from `entries e`. */
 export const ENTRY_COLUMNS = `e.seq, e.recorded_at, encode(e.id, 'hex') as id, e.publisher, e.role, octet_length(e.event) as bytes,

@@ -35,6 +35,8 @@ create table entries (
   event text not null,
   primary key (ws, seq)
 );
+-- PostgreSQL's own compression would take longer than all else that is done to a large event.
+alter table entries alter event set storage external;
 create index entries_id on entries (id_key);
 create index entries_idempotency on entries (idempotency_key) where idempotency_key is not null;
 create index entries_run on entries (ws, run_key, seq) where run_key is not null;
