@@ -22,7 +22,8 @@ async function grow(bench: Bench, tenth: number): Promise<Row[]> {
     // Sealing that is still under way would weigh on one size more than on the other.
     const pages = () => admin.get('/v1/log/checkpoint').then(() => firstPages(admin));
     const rates = [await load()];
-    const small = await pages();
+    // The first round warms the compiler up.
+    const small = await pages().then(pages);
     while (rates.length < 10) rates.push(await load());
     const catchUp = await timed(() => admin.get('/v1/overview'));
     await checkGraded(admin, before, events + 10 * common, events / 4);
