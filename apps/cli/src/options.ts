@@ -16,6 +16,12 @@ function count(text: string): number {
   return Number(text);
 }
 
+/** Collects an option that may be repeated. */
+export const appended = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const withData = (command: Command, description: string): Command =>
+  command.option('--data <dir>', description, process.env.READBACK_DATA ?? '.readback');
+
 export const withJson = (command: Command): Command => command.option('--json', 'print JSON');
 
 export const withAsOf = (command: Command): Command =>

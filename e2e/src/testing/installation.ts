@@ -1,20 +1,18 @@
-import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { newInstallation, query } from '../stack/tenancy';
-import { bareEnv, BIN, serve } from './process';
+import { runOffline } from './command';
+import { serve } from './process';
 import type { Running } from './server';
 
 export const ADMIN_KEY = 'the-admin-key-of-this-test';
 
 /** Runs the built command with a server's settings, as an operator does. */
-export const operate = (env: NodeJS.ProcessEnv, ...args: string[]) =>
-  new Promise<{ code: number | null; output: string }>((resolve) => {
-    const child = execFile(process.execPath, [BIN, ...args], { env: { ...bareEnv(), ...env } }, (_, stdout, stderr) =>
-      resolve({ code: child.exitCode, output: stdout + stderr }),
-    );
-  });
+export async function operate(env: NodeJS.ProcessEnv, ...args: string[]) {
+  const { code, stdout, stderr } = await runOffline(env, ...args);
+  return { code, output: stdout + stderr };
+}
 
 /** An empty installation on a stack, whose processes a test starts one by one. */
 export async function openInstallation(stack: NodeJS.ProcessEnv = process.env, settings: NodeJS.ProcessEnv = {}) {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { GetOptions } from '../artifact/get';
 import type { PutOptions } from '../artifact/put';
-import { type ListOptions, withAsOf, withJson, withPaging } from '../options';
+import { appended, type ListOptions, withAsOf, withJson, withPaging } from '../options';
 
 export function registerArtifact(program: Command): void {
   const artifact = program.command('artifact').description('store and fetch the files that claims cite');
@@ -11,10 +11,7 @@ export function registerArtifact(program: Command): void {
     .argument('<file>', 'any file up to 5 GiB; - for stdin')
     .option('--name <name>', "the same name with new bytes is a new version (default: the file's name)")
     .option('--media-type <type>', 'such as text/html')
-    .option('--derived-from <sha256>', 'an artifact that it was made from; may be repeated', (one, all?: string[]) => [
-      ...(all ?? []),
-      one,
-    ])
+    .option('--derived-from <sha256>', 'an artifact that it was made from; may be repeated', appended)
     .option('--url <url>', 'where it came from; stored, never fetched')
     .option('--run <run>', 'the run that it belongs to')
     .action(async (file: string, options: PutOptions) => (await import('../artifact/put')).putArtifact(file, options));

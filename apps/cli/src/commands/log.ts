@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { FetchOptions } from '../log/fetch';
 import type { VerifyOptions } from '../log/verify';
-import { type JsonOption, withAsOf, withJson } from '../options';
+import { type JsonOption, withAsOf, withData, withJson } from '../options';
 
 const fetching = () => import('../log/fetch');
 const withOutput = (command: Command) => command.option('-o, --output <file>', 'write to this file, not to stdout');
@@ -41,8 +41,7 @@ export function registerLog(program: Command): void {
     .description('check the ledger, archive, views and artifacts against each other; exits 1 on a fault')
     .option('--data <dir>', 'the data folder, as for "serve"')
     .action(async (options: JsonOption & { data?: string }) => (await import('../log/audit')).audit(options));
-  withJson(program.command('restore'))
+  withData(withJson(program.command('restore')), 'the data folder, as for "serve"')
     .description('bring an empty database back from the archive and Kafka, with no server running')
-    .option('--data <dir>', 'the data folder, as for "serve"', process.env.READBACK_DATA ?? '.readback')
     .action(async (options: JsonOption & { data: string }) => (await import('../log/restore')).restore(options));
 }

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { type JsonOption, type ListOptions, withAsOf, withJson, withPaging, withScope } from '../options';
+import { appended, type JsonOption, type ListOptions, withAsOf, withJson, withPaging, withScope } from '../options';
 import type { AnswerOptions, AskOptions } from '../questions/questions';
 
 const questions = () => import('../questions/questions');
-const appended = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function registerQuestions(program: Command): void {
   const command = program.command('questions').description('list, ask and answer questions that rest on evidence');

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { appended } from '../options';
 import type { RunOptions } from '../run/run';
 
 export function registerRun(program: Command): void {
@@ -8,10 +9,7 @@ export function registerRun(program: Command): void {
     .usage('[options] -- <command...>')
     .argument('<command...>', 'the program and its arguments; no shell reads them')
     .addOption(new Option('--run <run>', 'the run that it belongs to (default: a new one)').env('READBACK_RUN'))
-    .option('--junit <glob>', 'the JUnit reports that it writes, in quotes; may be repeated', (one, all?: string[]) => [
-      ...(all ?? []),
-      one,
-    ])
+    .option('--junit <glob>', 'the JUnit reports that it writes, in quotes; may be repeated', appended)
     .option('--agent <agent>', 'the agent whose work it is')
     .action(async (argv: string[], options: RunOptions) => (await import('../run/run')).runAndRecord(argv, options));
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { withData } from '../options';
 import type { ServeOptions } from '../serve/serve';
 
 function port(text: string): number {
@@ -7,14 +8,8 @@ function port(text: string): number {
 }
 
 export function registerServe(program: Command): void {
-  program
-    .command('serve')
+  withData(program.command('serve'), 'where the embedded database, objects and secrets are kept')
     .description('run the server')
-    .option(
-      '--data <dir>',
-      'where the embedded database, objects and secrets are kept',
-      process.env.READBACK_DATA ?? '.readback',
-    )
     .option('--port <port>', 'the port to listen on; 0 takes a free one', port, 7410)
     .option('--host <host>', 'the address to listen on', '127.0.0.1')
     .option('--config <file>', 'the YAML file of sources, capabilities, providers, inboxes and alerts')
