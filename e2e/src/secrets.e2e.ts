@@ -3,7 +3,7 @@ import getPort from 'get-port';
 import { randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { brotliDecompressSync } from 'node:zlib';
 import { query } from './stack/tenancy';
 import { Api } from './testing/api';
 import { runOffline } from './testing/command';
@@ -138,7 +138,7 @@ async function archiveOf({ env, data }) {
   let text = '';
   for await (const key of objects.list('')) {
     const bytes = await objects.get(key);
-    text += key + (key.endsWith('.gz') ? gunzipSync(bytes) : bytes);
+    text += key + (key.endsWith('.br') ? brotliDecompressSync(bytes) : bytes);
   }
   objects.close();
   return text;
