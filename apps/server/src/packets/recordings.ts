@@ -12,6 +12,7 @@ import {
 import { is, type Stored } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
+import { passes } from '../schema/conditions';
 import { type Moment, pageOf } from '../views/moment';
 import type { Labels } from './requests';
 
