@@ -191,7 +191,10 @@ test('a dead capability and its long polls hold up no other workspace', async ()
   });
   await Promise.all([hung.apply(control('dead')), quiet.apply(control('alive'))]);
   const entities = Array.from({ length: 100 }, (_, at) => `card_${at}`);
-  for (const entity of entities) system.states.set(entity, () => {});
+  const revival = new AbortController();
+  const revived = once(revival.signal, 'abort');
+  for (const entity of entities)
+    system.states.set(entity, (response) => revived.then(() => response.end('{"status":"active"}')));
   const [{ id }] = await hung.publish(...entities.map((entity) => ({ summary: 'done', control: 'c', entity })));
   const leave = new AbortController();
   const polls = Array.from({ length: 513 }, () =>
@@ -208,7 +211,12 @@ test('a dead capability and its long polls hold up no other workspace', async ()
     await hung.publish({ summary: 'its own writes go on too' });
   } finally {
     leave.abort();
+    revival.abort();
   }
+  await eventually(
+    () => hung.all('/v1/claims', { level: 'verified' }),
+    ({ length }) => length === entities.length,
+  );
   await whenAll('taken', 'waits', 0);
 });
 

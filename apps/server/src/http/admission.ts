@@ -77,19 +77,24 @@ export class Admission implements CanActivate {
 
   constructor({ registry }: Metrics) {
     const { held, work, reads, waits } = this;
-    const gauge = (field: 'taken' | 'waiting', help: string) =>
-      new Gauge({
-        name: `readback_admission_${field}`,
-        help,
-        labelNames: ['bound'],
-        registers: [registry],
-        collect() {
-          for (const [bound, shares] of Object.entries({ held, work, reads, waits }))
-            this.set({ bound }, shares[field]);
-        },
-      });
-    gauge('taken', 'How much of each bound is in use: bytes for held and work, requests for reads and waits');
-    gauge('waiting', 'Requests that wait for their turn at each bound');
+    const collecting = (field: 'taken' | 'waiting') =>
+      function (this: Gauge<'bound'>) {
+        for (const [bound, shares] of Object.entries({ held, work, reads, waits })) this.set({ bound }, shares[field]);
+      };
+    new Gauge({
+      name: 'readback_admission_taken',
+      help: 'How much of each bound is in use: bytes for held and work, requests for reads and waits',
+      labelNames: ['bound'],
+      registers: [registry],
+      collect: collecting('taken'),
+    });
+    new Gauge({
+      name: 'readback_admission_waiting',
+      help: 'Requests that wait for their turn at each bound',
+      labelNames: ['bound'],
+      registers: [registry],
+      collect: collecting('waiting'),
+    });
   }
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
