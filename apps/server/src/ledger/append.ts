@@ -1,5 +1,5 @@
 import { happenedAt, ref, refsOf, runOf, type Sequenced, type Stored } from '@readback/domain';
-import { type Copying, CopyTarget, type Field, type Transaction } from '@readback/platform';
+import { type Copying, CopyTarget, type Field, type Sql, type Transaction } from '@readback/platform';
 import { idempotencyKey, idKey, numbers, repeating, runKey, textKey } from '../schema/keys';
 import { storeFacets } from './facets';
 
@@ -54,7 +54,7 @@ export const aliasCount = (ws: string): string =>
   `coalesce((select number + 1 from aliases where ws = ${ws} order by number desc limit 1), 0)`;
 
 /** No entry records an alias, so each new one gets a number by which the archive finds it. Runs before its ref is stored. */
-async function numberAliases(transaction: Transaction, ws: number, aliases: Sequenced['aliases']): Promise<void> {
+async function numberAliases(transaction: Sql, ws: number, aliases: Sequenced['aliases']): Promise<void> {
   const distinct = [...new Map(aliases.map((alias) => [`${alias.id} ${alias.seq}`, alias])).values()];
   await transaction.query(
     `insert into aliases (ws, number, id, seq)
@@ -67,7 +67,7 @@ async function numberAliases(transaction: Transaction, ws: number, aliases: Sequ
 
 /** Stores what goes with new entries: their refs and facets, the tree's nodes and the ledger's new end. */
 export async function extendLedger(
-  transaction: Transaction,
+  transaction: Sql,
   ws: number,
   { entries, aliases, nodes, head }: Omit<Sequenced, 'fates'>,
 ): Promise<void> {

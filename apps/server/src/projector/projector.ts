@@ -67,7 +67,7 @@ export class Projector {
 
   private async project(work: Work, workspace: string, records: StreamRecord[]): Promise<Fate[][]> {
     const { transaction } = work;
-    let row = await lockWorkspace(transaction, workspace);
+    let row = await lockWorkspace(transaction.prepared, workspace);
     if (!row) {
       // A ledger opens with its genesis.
       const opening = records.findIndex(({ drafts }) => drafts[0]?.event.type === 'genesis');
@@ -79,7 +79,7 @@ export class Projector {
         return opening < 0 ? refused : refused.concat(await this.project(work, workspace, records.slice(opening)));
       row = await createWorkspace(transaction, workspace);
     }
-    const ledger = new Ledger(transaction, row.ws);
+    const ledger = new Ledger(transaction.prepared, row.ws);
     const sequenced = await sequence(workspace, row, records, (lookups) => ledger.lookUp(lookups));
     await this.store(work, workspace, row, sequenced, false);
     return sequenced.fates;
@@ -95,7 +95,7 @@ export class Projector {
     const { transaction } = work;
     const { ws, view } = row;
     const { entries } = sequenced;
-    if (entries.length === 0) return extendLedger(transaction, ws, sequenced);
+    if (entries.length === 0) return extendLedger(transaction.prepared, ws, sequenced);
 
     const source = viewSource(transaction, ws, view);
     const known = work.folds.get(view) ?? this.folds.get(view);
@@ -109,7 +109,7 @@ export class Projector {
     const first = await fold.apply(entries, source, () => (copying = copyEntries(transaction, ws, entries)).sent);
     const { aliases, nodes, head } = sequenced;
     await storeChanges(transaction, view, first, copying?.done);
-    await extendLedger(transaction, ws, { entries, aliases, nodes, head });
+    await extendLedger(transaction.prepared, ws, { entries, aliases, nodes, head });
     const capabilities = new Set<string>();
     const project = async (changes: Changes) => {
       for (const projection of this.projections)
@@ -121,7 +121,7 @@ export class Projector {
       await storeChanges(transaction, view, changes);
       await project(changes);
     }
-    await announce(transaction, {
+    await announce(transaction.prepared, {
       workspace,
       capabilities: [...capabilities],
       revoked: entries.some(({ event }) => event.type === 'key_revocation'),

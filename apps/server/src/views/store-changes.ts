@@ -43,7 +43,7 @@ function insertClaims(view: number, claims: Subject[]): Write {
   });
   const values = [view, JSON.stringify(rows)];
   return (transaction) =>
-    transaction.query(
+    transaction.prepared.query(
       `insert into claims (view, pos, happened_at, id_key, run_key, scope_key, agent_key, control_key, id, source_type, derived, search)
      select $1, p, h, k, r, s, a, c, decode(i, 'hex'), t, d, to_tsvector('${SEARCH_LANGUAGE}', w) from json_to_recordset($2)
        as claim (p bigint, h float8, k bigint, r bigint, s bigint, a bigint, c bigint, i text, t text, d text, w text)`,
@@ -80,7 +80,7 @@ function insertGrades(view: number, grades: GradeChange[]): Write {
   const copied = [...GRADES.encode(rows.reverse())];
   return async (transaction) => {
     if (older.length > 0) {
-      await transaction.query(
+      await transaction.prepared.query(
         `update grades set until = closing.seq from (
          select n.seq, g.ctid as row from unnest($2::bigint[], $3::bigint[]) n (pos, seq),
          lateral (select ctid from grades where view = $1 and pos = n.pos order by seq desc limit 1) g

@@ -13,6 +13,11 @@ export interface Transaction extends Sql {
   client: pg.ClientBase;
   /** Lets the statements of this transaction take any time. Otherwise a minute without an answer is `unavailable`. */
   takeTime(): void;
+  /**
+   * The same transaction, with statements that its connection keeps planned. Their text must be one of a few, and
+   * leave the planner one index for each table, since a plan made for an empty table stays.
+   */
+  prepared: Sql;
 }
 
 const READ_CONNECTIONS = 10;
@@ -45,6 +50,9 @@ function classified(error: unknown): unknown {
   const cause = (error as { driverError?: unknown }).driverError ?? error;
   return cause instanceof pg.DatabaseError && !OUTAGE.test(cause.code ?? '') ? cause : unavailable(cause);
 }
+
+const names = new Map<string, string>();
+const nameOf = (text: string): string => names.get(text) ?? names.set(text, `s${names.size}`).get(text)!;
 
 const rethrow = (error: unknown): never => {
   throw classified(error);
@@ -81,8 +89,9 @@ export class Database implements Sql {
   /** Commits if `work` resolves. If this rejects during the commit, the work may or may not have been committed. */
   async transaction<T>(work: (transaction: Transaction) => Promise<T>): Promise<T> {
     const client = (await this.writers.connect().catch(rethrow)) as pg.PoolClient & Connection;
-    const query = async <Row>(text: string, values?: unknown[]) =>
-      (await client.query(text, values).catch(rethrow)).rows as Row[];
+    const query = async <Row>(text: string, values?: unknown[], name?: string) =>
+      (await client.query({ text, values, name }).catch(rethrow)).rows as Row[];
+    const prepared: Sql = { query: (text, values) => query(text, values, nameOf(text)) };
     let lost: Error | undefined;
     const onLost = (error: Error) => (lost ??= error);
     client.on('error', onLost);
@@ -91,7 +100,7 @@ export class Database implements Sql {
     const evicting = setInterval(evict, this.silenceMs / 10).unref();
     try {
       await query(`${BEGIN}; set local idle_in_transaction_session_timeout = ${this.silenceMs}`);
-      const result = await work({ client, query, takeTime: () => client.limitSilence(0) });
+      const result = await work({ client, query, prepared, takeTime: () => client.limitSilence(0) });
       await query('commit');
       client.limitSilence(this.silenceMs);
       client.release();
