@@ -72,7 +72,8 @@ test.each([
     `select column_name as name, data_type as type from information_schema.columns where table_schema = 'public' and table_name = '${table}'`,
   );
   expect(columns.length).toBeGreaterThan(2);
-  for (const { name, type } of columns) {
+  // A worker moves `due_at` as it leases a question, so no entry gives its value.
+  for (const { name, type } of columns.filter(({ name }) => name !== 'due_at')) {
     // The last of the keys is not the one that asks for the audit.
     const [row] = await sql(
       `select ctid, ${seq} as at from ${table} where ${owner} = ${mine[owner]} and "${name}" is not null order by 2 desc limit 1`,
