@@ -1,4 +1,4 @@
-import { LIMITS, ReadbackError } from '@readback/contracts';
+import { checkBrackets, LIMITS, ReadbackError } from '@readback/contracts';
 import type { Draft } from '@readback/domain';
 import { type Bounds, type Delivery, type Incoming, INFLATED_BYTES, type Position } from '@readback/platform';
 import type { ConfigFile } from '../config/config-file';
@@ -28,6 +28,7 @@ function envelopeOf({ value, headers, oversized }: Incoming): Envelope {
   if (!value) throw new ReadbackError('invalid_request', 'the record has no value');
   if (value.length > LIMITS.requestBytes)
     throw new ReadbackError('too_large', `a record may have at most ${LIMITS.requestBytes / MIB} MiB`);
+  checkBrackets(value);
   return envelopeOfMessage(headers, value);
 }
 
