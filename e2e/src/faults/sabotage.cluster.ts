@@ -8,7 +8,7 @@ const DEDUPE = [
   [/^ *byId\(\w+\) \{/gm, '$& return;'],
   [/^ *byKeyOf\(\w+\) \{/gm, '$& return;'],
 ];
-const OUTAGE = [[/statusCode === 404\) return ABSENT/g, 'statusCode >= 404) return ABSENT']];
+const OUTAGE = [[/=== 404\) return ABSENT/g, '>= 404) return ABSENT']];
 
 /** Runs the harness on a copy of the build that is broken on purpose, and gives the objections. */
 async function objectionsTo(patches, stack, answers) {
