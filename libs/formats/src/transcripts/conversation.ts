@@ -26,6 +26,7 @@ export interface Conversation {
   whole: boolean;
 }
 
+const READ_MEMBERS = ['tool_calls', 'function_call'];
 const LABELS = ['id', 'conversation_id', 'session_id', 'thread_id', 'run_id', 'task_id', 'trial'];
 
 /** Whether a value is one message of a conversation, and not a conversation. */
@@ -50,6 +51,19 @@ function formatOf(message: Json): TranscriptFormat | undefined {
   return calls.length > 0 || message.function_call || message.tool_call_id ? 'openai' : undefined;
 }
 
+/** Members in which other formats keep calls. To pass over one would accuse a true claim of having no call. */
+function unknownParts(message: JsonObject): Step[] {
+  if (message.role === undefined) return [];
+  return Object.entries(message)
+    .filter(
+      ([key, value]) =>
+        /^parts$|^(tool|function)_?(call|invocation|use|result)s?$/i.test(key) &&
+        !READ_MEMBERS.includes(key) &&
+        (isObject(value) || listOf(value).length > 0),
+    )
+    .map(([key, value]) => unreadable(`no format that can be imported has "${key}"`, value));
+}
+
 /** Reads a list of messages, or a record that holds one. Undefined if the value is neither. */
 export function readConversation(value: Json, format?: TranscriptFormat): Conversation | undefined {
   const record = isObject(value) ? value : {};
@@ -60,7 +74,9 @@ export function readConversation(value: Json, format?: TranscriptFormat): Conver
   const usual = format ?? (shapes.includes('tau2') ? 'tau2' : (shapes.find(Boolean) ?? 'openai'));
   const read = (message: Json, at: number): Step[] => {
     if (!isObject(message)) return [unreadable('a message is not an object', message)];
-    const shape = shapes[at] ?? usual;
+    return [...readAs(shapes[at] ?? usual, message), ...unknownParts(message)];
+  };
+  const readAs = (shape: TranscriptFormat, message: JsonObject): Step[] => {
     if (shape === usual || (usual === 'tau2' && shape === 'openai')) return READERS[usual](message);
     // Another format's reader would pass over the calls in it without a word.
     return format ? [unreadable(`in the format ${shape}, not ${format}`, message)] : READERS[shape](message);

@@ -211,3 +211,9 @@ describe('other formats', () => {
     ]);
   });
 });
+
+test.each(['toolInvocations', 'toolCalls', 'parts'])('calls under %s are named, and leave the run open', (member) => {
+  const messages = [{ role: 'assistant', content: 'Blocked.', [member]: [{ toolName: 'block_card' }] }];
+  const { unused, end } = translateConversation(readConversation(messages));
+  expect([unused, end]).toEqual([[{ where: 'message 1', reason: expect.stringContaining(member) }], undefined]);
+});
