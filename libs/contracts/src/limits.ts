@@ -32,6 +32,10 @@ export const LIMITS = {
   witnesses: 8,
   /** What one evaluation of a CEL expression may spend: one step per operator, loop turn and value handled. */
   celSteps: 1_000_000,
+  /** The instructions of one compiled RE2 pattern. Matching may take each of them for each character. */
+  patternSize: 10_000,
+  /** The characters of one turn that its searches for claims may read. Each counts all that follows its start. */
+  searchedCharacters: 2 ** 28,
   /** The longest that a request waits for a claim to settle or a question to be answered. */
   waitMs: 120_000,
 } as const;

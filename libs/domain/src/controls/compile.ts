@@ -9,12 +9,12 @@ import {
   messageOf,
   refuse,
 } from '@readback/contracts';
-import { RE2JS, RE2JSException } from 're2js';
+import { type RE2JS, RE2JSException } from 're2js';
 import { type Expression, expression, ExpressionError } from './cel';
 import type { ActionRule, ArgumentRule, CheckRule, Control, PacketGate, Tie } from './control';
 import { unknownField } from './packet-gate';
 import { leavesOf, type Path } from './paths';
-import { saying } from './saying';
+import { compilePattern, saying } from './saying';
 import { ofResult, partsOf, type Slot, template, TemplateError } from './template';
 import { unmeetable } from './unmeetable';
 
@@ -178,7 +178,7 @@ class Compiler {
   }
 
   private pattern(source: string | undefined, path: Where): RE2JS | undefined {
-    return source === undefined ? undefined : this.attempt(path, () => RE2JS.compile(source));
+    return source === undefined ? undefined : this.attempt(path, () => compilePattern(source));
   }
 
   private attempt<T>(path: Where, compile: () => T): T | undefined {

@@ -1,3 +1,4 @@
+import { LIMITS } from '@readback/contracts';
 import { RE2JS, RE2Set } from 're2js';
 
 /** A node of the library's syntax tree. */
@@ -47,6 +48,12 @@ function sieveOf({ op, runes, subs }: Node): Sieve | undefined {
   return sieves.length === subs.length ? (bits) => sieves.some((sieve) => sieve(bits)) : undefined;
 }
 
+export function compilePattern(source: string): RE2JS {
+  const pattern = RE2JS.compile(source);
+  if (pattern.programSize() <= LIMITS.patternSize) return pattern;
+  throw new RangeError(`it compiles to more than ${LIMITS.patternSize} instructions: use smaller repeat counts`);
+}
+
 /** A `says` pattern. */
 export interface Saying {
   pattern: RE2JS;
@@ -58,6 +65,6 @@ export interface Saying {
 }
 
 export const saying = (source: string): Saying => ({
-  pattern: RE2JS.compile(source),
+  pattern: compilePattern(source),
   mayMatch: sieveOf(parse(source)) ?? (() => true),
 });
