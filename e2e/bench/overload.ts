@@ -175,7 +175,7 @@ async function measure(bench: Bench, server: TestServer, label: string): Promise
     const work = `${label}, ${flood.name}`;
     rows.push(
       { work: `${work}: offered`, measured: `${perSecond(FACTOR * capacity)}; ${shares.join(', ')}` },
-      { work: `${work}: kept`, measured: perSecond(kept / seconds), ratio: kept / seconds / capacity, of: 'capacity' },
+      { work: `${work}: acknowledged, and in the ledger`, measured: `${kept.toLocaleString('en')} events` },
       {
         work: `${work}: memory, by thirds`,
         measured: `${peaks.join(', ')} MB`,

@@ -9,7 +9,7 @@ import { applicationModule } from './application';
 import { parseConfig, readConfig } from './config/config-file';
 import { parseRoles, Settings } from './config/settings';
 import { featuresOf } from './features';
-import { createAdapter } from './http/adapter';
+import { createAdapter, MAX_CONNECTIONS } from './http/adapter';
 import { draining } from './http/drain';
 import { keepHeapSmall } from './operations/heap';
 import { log, nestLogger } from './operations/log';
@@ -49,11 +49,13 @@ async function start(options: ServerOptions, closers: Closers): Promise<RunningS
   await app.init();
   const workspaces = app.get(Workspaces);
   const adminKey = settings.roles.has('api') ? await workspaces.openDefault() : undefined;
-  await app.listen(options.port, options.host).catch((cause: NodeJS.ErrnoException) => {
-    throw cause.code === 'EADDRINUSE'
-      ? new Error(`port ${options.port} is in use: stop what listens there, or pass --port`)
-      : cause;
-  });
+  await app
+    .listen({ port: options.port, host: options.host, backlog: MAX_CONNECTIONS })
+    .catch((cause: NodeJS.ErrnoException) => {
+      throw cause.code === 'EADDRINUSE'
+        ? new Error(`port ${options.port} is in use: stop what listens there, or pass --port`)
+        : cause;
+    });
 
   const url = (await app.getUrl()).replace('0.0.0.0', '127.0.0.1');
   if (!settings.env.DATABASE_URL) {

@@ -3,12 +3,13 @@ import { LIMITS, ReadbackError } from '@readback/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { log } from '../operations/log';
 import type { Metrics } from '../operations/metrics';
+import { noteConnection } from './accepting';
 import { tickets } from './admission';
 import { sendProblem } from './problems';
 import { dropIfStalled } from './stalled';
 
 /** Of all kinds, those that have sent nothing yet included. A further one is closed at once. */
-const MAX_CONNECTIONS = 8_192;
+export const MAX_CONNECTIONS = 8_192;
 
 /** Frees what a request took. An answer that is still unsent stays counted, until it is read or its reader dropped. */
 function settle(request: FastifyRequest, { raw: response }: FastifyReply): void {
@@ -28,6 +29,7 @@ export function createAdapter(metrics: Metrics): FastifyAdapter {
   });
   const fastify = adapter.getInstance();
   fastify.server.maxConnections = MAX_CONNECTIONS;
+  fastify.server.on('connection', noteConnection);
   // Handlers read their own bodies, once the key has been checked.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', (_request, _payload, done) => done(null));

@@ -2,6 +2,7 @@ import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/com
 import type { FastifyRequest } from 'fastify';
 import { Gauge } from 'prom-client';
 import { Metrics } from '../operations/metrics';
+import { connectionsAccepted } from './accepting';
 import { PATIENCE_MS, Places } from './places';
 import { calls } from './route';
 import { type Release, Shares } from './shares';
@@ -34,6 +35,7 @@ export class Ticket {
   /** Waits for the turn to parse and write a body of this weight. It lasts until it is released or the handler ends. */
   async work(weight: number): Promise<Release> {
     const release = this.keep(await this.admission.work.queue(this.workspace, weight, PATIENCE_MS));
+    await connectionsAccepted();
     this.admission.checkBacklog(this.workspace);
     return release;
   }
