@@ -32,7 +32,8 @@ export function controlsOf(workspace: string): JsonObject[] {
   };
   const block = (within: string) => ({ action: action('block'), verification: { after: [{ ...check, within }] } });
   return [
-    { id: 'block', ...block('1s'), claims_from: { says: ['(?P<entity>card_\\w+) is blocked'] } },
+    // With no time allowed, even a short outage would end in a verdict if it were taken for a mismatch.
+    { id: 'block', ...block('1ms'), claims_from: { says: ['(?P<entity>card_\\w+) is blocked'] } },
     { id: 'slow-block', ...block('1h') },
     { id: 'refund', action: { ...action('refund'), once: true } },
     { id: 'policy', citation: { contains: '{entity}' } },
