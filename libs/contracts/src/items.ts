@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ReadbackError } from './errors';
-import { hash, identifier, json, jsonObject, name, summary, timestamp } from './fields';
+import { hash, identifier, json, jsonObject, list, name, summary, timestamp } from './fields';
 import { isObject, type Json, unstorable } from './json';
 import { LIMITS } from './limits';
 import { refuse, validate } from './validate';
@@ -31,8 +31,7 @@ export const commonFields = {
   event_ts: timestamp.optional(),
   undated: z.boolean().optional().describe('It happened at an unknown time, so nothing is read back for it.'),
   idempotency_key: name.optional(),
-  cites: z
-    .array(citation)
+  cites: list(z.array(citation))
     .refine(
       (cites) => cites.filter(({ quote }) => quote).length <= LIMITS.quotes,
       `at most ${LIMITS.quotes} may have a quote`,
@@ -79,8 +78,8 @@ export const ITEMS = {
   run_end: item('run_end', { run: identifier }),
   question: item('question', {
     question: summary,
-    evidence: z.array(citation).min(1, 'must cite at least one source'),
-    choices: z.array(name).min(1, 'must not be empty').optional(),
+    evidence: list(z.array(citation).min(1, 'must cite at least one source')),
+    choices: list(z.array(name).min(1, 'must not be empty')).optional(),
     recipient: name.optional(),
     timeout_ms: z.int().positive().optional(),
   }),

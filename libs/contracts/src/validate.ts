@@ -7,7 +7,9 @@ const MAX_FIELD_NAME = 100;
 function faultsOf(issue: z.core.$ZodIssue, required: string): Fault[] {
   const path = issue.path as Fault['path'];
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({ path: [...path, key.slice(0, MAX_FIELD_NAME)], message: 'unknown field' }));
+    return issue.keys
+      .slice(0, MAX_FAULTS)
+      .map((key) => ({ path: [...path, key.slice(0, MAX_FIELD_NAME)], message: 'unknown field' }));
   }
   if (issue.input === undefined || issue.input === null) return [{ path, message: required }];
   if (issue.code === 'invalid_union' && issue.errors.length > 0) {

@@ -76,6 +76,13 @@ describe('claims of one event', () => {
     expect(rest[0].findings[0].message).toContain('only the first 4,095 claims');
   });
 
+  it('end in one that says so, where a long turn has too many matches to search for', async () => {
+    const text = `paid ${'o1 '.repeat(300)}`.padEnd(1_000_000);
+    const cheap = { action: byOrder, claims_from: { says: '(?P<entity>o1)' } };
+    const { claims } = await worldOf(cheap, [{ type: 'turn', turn: 1, role: 'assistant', text }]);
+    expect([...claims.values()].map(verdict)).toEqual(['uncertain no_action', 'uncertain unverifiable']);
+  });
+
   it("are one for two observers' records of one call, whichever comes first", async () => {
     const records = ['harness', 'proxy'].map((from) => call(1, { order: 'o1' }).map((item) => ({ ...item, from })));
     const derived = { action: byOrder, verification: lookup, claims_from: { calls: true } };

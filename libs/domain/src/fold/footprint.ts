@@ -21,7 +21,7 @@ function sizeOf(value: Json): number {
   return size;
 }
 
-const eventBytes = (event: LedgerEvent) => ENTRY_BYTES + sizeOf(event as Json);
+const eventBytes = (event: LedgerEvent) => ENTRY_BYTES + sizeOf(event);
 
 /** An estimate of the memory that one run takes. */
 export class Footprint {

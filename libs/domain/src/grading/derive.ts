@@ -11,7 +11,7 @@ import type { Action, Result } from './call';
 import type { Subject } from './subject';
 
 /** A derived claim, before it is given its place. */
-export type Derived = Pick<Subject, 'id' | 'publisher' | 'role' | 'event' | 'control' | 'derivedFrom'>;
+export type Derived = Pick<Subject, 'id' | 'publisher' | 'role' | 'event' | 'control' | 'derivedFrom' | 'ungraded'>;
 
 const MAX_SUMMARY_LENGTH = Math.floor(LIMITS.summaryBytes / 3);
 
@@ -40,25 +40,34 @@ function derived(
   };
 }
 
-function* matchesOf(pattern: RE2JS, text: string): Generator<Matcher> {
+/** What is left of `searchedCharacters`. A search may read on to the end before it settles for a near match. */
+interface Budget {
+  left: number;
+}
+
+function* matchesOf(pattern: RE2JS, text: string, budget: Budget): Generator<Matcher> {
   // Testing is far cheaper than finding groups, and most turns match nothing.
   if (!pattern.test(text)) return;
-  for (const matcher = pattern.matcher(text); matcher.find();) if (matcher.group()) yield matcher;
+  for (const matcher = pattern.matcher(text); budget.left >= 0 && matcher.find();) {
+    budget.left -= text.length - matcher.end();
+    if (matcher.group()) yield matcher;
+  }
 }
 
 function* entitiesIn(
   said: string,
   named: string | undefined,
   pattern: RE2JS | undefined,
+  budget: Budget,
 ): Generator<string | undefined> {
   const found = new Set<string>();
   if (named === undefined && pattern) {
-    for (const match of matchesOf(pattern, said)) {
+    for (const match of matchesOf(pattern, said, budget)) {
       const entity = match.group();
       if (isName(entity) && found.size < found.add(entity).size) yield entity;
     }
   }
-  if (found.size === 0) yield named;
+  if (found.size === 0 && (named !== undefined || budget.left >= 0)) yield named;
 }
 
 function* patternsFor({ seq, event }: Recorded<'turn'>, catalog: Catalog): Generator<[Control, RE2JS]> {
@@ -72,9 +81,10 @@ function* patternsFor({ seq, event }: Recorded<'turn'>, catalog: Catalog): Gener
 /** The claims that an assistant's turn makes. Equal ones have equal ids. */
 export function* claimsSaid(turn: Recorded<'turn'>, catalog: Catalog): Generator<Derived> {
   if (turn.event.role !== 'assistant') return;
+  const budget = { left: LIMITS.searchedCharacters };
   for (const [control, pattern] of patternsFor(turn, catalog)) {
     const seen = new Set<string>();
-    for (const match of matchesOf(pattern, turn.event.text)) {
+    for (const match of matchesOf(pattern, turn.event.text, budget)) {
       const said = match.group()!;
       const groups = Object.keys(pattern.namedGroups()).map((name) => [name, match.group(name)] as const);
       if (seen.size === seen.add(JSON.stringify([said, groups])).size) continue;
@@ -84,11 +94,18 @@ export function* claimsSaid(turn: Recorded<'turn'>, catalog: Catalog): Generator
       >;
       const params = Object.keys(rest).length > 0 ? rest : undefined;
       let count = 0;
-      for (const entity of entitiesIn(said, named, control.entities)) {
+      for (const entity of entitiesIn(said, named, control.entities, budget)) {
         const summary = shortened(said, count++ < WHOLE_SUMMARIES ? MAX_SUMMARY_LENGTH : SHORT_SUMMARY_LENGTH);
         yield derived(turn, control, { summary, entity, params });
       }
     }
+    if (budget.left >= 0) continue;
+    const rest = derived(turn, control, { summary: 'Further claims of this turn, if it makes any' }, [turn.id]);
+    yield {
+      ...rest,
+      ungraded: 'the turn is too long to search for so many matches: split it, or publish the claims',
+    };
+    return;
   }
 }
 
@@ -116,7 +133,7 @@ export function* claimsDone(
 }
 
 /** Stands for `first` and the claims after it, for which their event has no place. */
-export function inPlaceOfRest(first: Derived): Derived & Pick<Subject, 'ungraded'> {
+export function inPlaceOfRest(first: Derived): Derived {
   const kept = (LIMITS.claimsPerEvent - 1).toLocaleString('en');
   return {
     ...first,
