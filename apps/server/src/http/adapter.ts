@@ -25,6 +25,8 @@ export function createAdapter(metrics: Metrics): FastifyAdapter {
   const adapter = new FastifyAdapter({
     // A name in a path may have every byte percent-encoded.
     routerOptions: { maxParamLength: 3 * LIMITS.nameBytes },
+    // Its own refusal is no problem document and has no Retry-After.
+    return503OnClosing: false,
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(reply, error),
   });
   const fastify = adapter.getInstance();

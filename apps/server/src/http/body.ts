@@ -1,5 +1,6 @@
 import {
   type BodyOf,
+  checkBrackets,
   type ErrorCode,
   type Json,
   LIMITS,
@@ -116,6 +117,7 @@ async function admitted({ request }: Pick<Call, 'request'>, limit: number): Prom
   ticket.hold(announced);
   let body = await receive(raw, ticket, announced, limit);
   if (inflater) body = await inflated(body, inflater, ticket, limit);
+  checkBrackets(body);
   return [body, await ticket.work(weightOf(body))];
 }
 

@@ -1,4 +1,4 @@
-import { checkBrackets, type Json } from '@readback/contracts';
+import { type Json } from '@readback/contracts';
 import { decodeTraceRequest, encodeTraceFailure, encodeTraceResponse, type TraceResponse } from '@readback/formats';
 import type { FastifyRequest } from 'fastify';
 import { decodeJson, decodeText } from '../http/body';
@@ -12,21 +12,16 @@ export interface Encoding {
   failure(message: string): Buffer;
 }
 
-function bounded(bytes: Buffer): Buffer {
-  checkBrackets(bytes);
-  return bytes;
-}
-
 const ENCODINGS: Encoding[] = [
   {
     mediaType: 'application/x-protobuf',
-    request: (bytes) => decodeTraceRequest(bounded(bytes)),
+    request: decodeTraceRequest,
     response: (response) => Buffer.from(encodeTraceResponse(response)),
     failure: (message) => Buffer.from(encodeTraceFailure(message)),
   },
   {
     mediaType: 'application/json',
-    request: (bytes) => decodeJson(decodeText(bounded(bytes)) || '{}'),
+    request: (bytes) => decodeJson(decodeText(bytes) || '{}'),
     response: (response) => Buffer.from(JSON.stringify(response)),
     failure: (message) => Buffer.from(JSON.stringify({ message })),
   },
