@@ -4,19 +4,19 @@ import { startServer, type TestServer } from '../src/testing/server';
 import { generate, singles, WARM_UP_EVENTS } from './events';
 import { accept, checkGraded, gradedRate, lastSeq, publishes } from './load';
 import { cpuOf, peakMegabytes, shares } from './processes';
-import type { Row, Scenario } from './scenario';
+import type { Bench, Row, Scenario } from './scenario';
 
 const MEMORY_MB = 500;
 
 /** What each process spends on an event, from its request until it is sealed in the archive. */
-export async function cpuRow(work: string, api: Api, events: string[], size: number, clients: number): Promise<Row> {
+export async function cpuRow(bench: Bench, api: Api, events: string[], size: number, clients: number): Promise<Row> {
   const [before, requests] = [await lastSeq(api), publishes(api, events, size)];
-  const times = await cpuOf(async () => {
+  const times = await cpuOf(bench, async () => {
     await accept(api, requests, clients);
     await api.get('/v1/log/checkpoint');
   });
   await checkGraded(api, before, events.length);
-  return { work, measured: shares(times, events.length) };
+  return { work: `CPU an event, ${size.toLocaleString('en')} a request`, measured: shares(times, events.length) };
 }
 
 export function memoryRow(server: TestServer): Row {
@@ -41,11 +41,11 @@ export const costs: Scenario = async (bench) => {
     await gradedRate(admin, generate(WARM_UP_EVENTS));
     await admin.get('/v1/log/checkpoint');
     const [events, before] = [generate(bench.events), await databaseBytes(server)];
-    const batched = await cpuRow('CPU an event, 1,000 a request', admin, events, 1000, 4);
+    const batched = await cpuRow(bench, admin, events, 1000, 4);
     const grown = (await databaseBytes(server)) - before;
     return [
       batched,
-      await cpuRow('CPU an event, 1 a request', admin, generate(singles(bench.events)), 1, 64),
+      await cpuRow(bench, admin, generate(singles(bench.events)), 1, 64),
       {
         work: 'Database, indexes included',
         measured: `${Math.round(grown / events.length)} bytes an event`,

@@ -15,7 +15,7 @@ async function measure(bench: Bench, stack: Record<string, string>): Promise<Row
   const inboxes = [{ topic: INBOX, publisher: 'bench', role: 'observer' }];
   const server = await startServer({ stack, config: { inboxes } });
   const row = (work: string, rate: number, embedded: number): Row => ({
-    work: `Kafka, ${work}`,
+    work,
     measured: perSecond(rate),
     ratio: rate / embedded,
     of: 'embedded HTTP',
@@ -45,12 +45,12 @@ async function measure(bench: Bench, stack: Record<string, string>): Promise<Row
     return [
       row('HTTP, 1,000 a request', batched, httpRate),
       row('HTTP, 1 a request', single, singleRate),
-      row('inbox, 1 a record', events / seconds, httpRate),
-      { work: 'Kafka, one publish, median', measured: inMs(await latency((n) => idle.publish({ summary: `${n}` }))) },
-      await cpuRow('Kafka, CPU an event, 1,000 a request', idle, generate(events), 1000, 4),
-      await cpuRow('Kafka, CPU an event, 1 a request', idle, generate(singles(events)), 1, 64),
-      { ...memoryRow(server), work: 'Kafka, memory of a process, peak' },
-    ];
+      row('Inbox, 1 a record', events / seconds, httpRate),
+      { work: 'One publish, median', measured: inMs(await latency((n) => idle.publish({ summary: `${n}` }))) },
+      await cpuRow(bench, idle, generate(events), 1000, 4),
+      await cpuRow(bench, idle, generate(singles(events)), 1, 64),
+      memoryRow(server),
+    ].map((row) => ({ ...row, work: `Kafka: ${row.work}` }));
   } finally {
     await server.stop();
   }

@@ -10,7 +10,7 @@ import { LONG_SCENARIOS, SCENARIOS } from './scenarios';
 const { values: options } = parseArgs({
   options: { quick: { type: 'boolean' }, events: { type: 'string' }, only: { type: 'string' } },
 });
-const events = 4 * Math.ceil(Number(options.events ?? (options.quick ? 20_000 : 100_000)) / 4);
+const events = 4 * Math.ceil(Number(options.events ?? (options.quick ? 12_000 : 100_000)) / 4);
 const names = options.only?.split(',').filter((name) => name !== 'http') ?? Object.keys(SCENARIOS);
 const scenarios = { ...SCENARIOS, ...LONG_SCENARIOS };
 const unknown = names.find((name) => !Object.hasOwn(scenarios, name));
@@ -64,7 +64,7 @@ try {
 
   const bench: Bench = { server, events, floor, httpRate, singleRate, loaded, workspace };
   for (const name of names) {
-    console.error(`Measuring ${name}...`);
+    console.error(`Measuring ${name}, ${Math.round(process.uptime())} s into the run...`);
     // A scenario that fails, such as for want of a broker, fails the run but does not cost the others' figures.
     const rows = await scenarios[name]!(bench).catch((error: unknown) => {
       console.error(error);

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import type { Bench } from './scenario';
 
 /** Linux counts CPU time in hundredths of a second. */
 const TICK_MICROSECONDS = 10_000;
@@ -21,8 +22,11 @@ function statOf(pid: number) {
 }
 
 /** The microseconds of CPU so far of this process and those below it: by server, or by the roles that it plays. */
-function cpuTimes(): Map<string, number> {
-  const stats = readdirSync('/proc').map(Number).filter(Boolean).map(statOf);
+function cpuTimes(leftOut: number): Map<string, number> {
+  const stats = readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid && pid !== leftOut)
+    .map(statOf);
   const family = stats.filter(({ pid }) => pid === process.pid);
   const times = new Map<string, number>();
   for (const { pid, command, own, ofEndedChildren } of family) {
@@ -34,11 +38,12 @@ function cpuTimes(): Map<string, number> {
   return times;
 }
 
-/** The microseconds of CPU that each server spends while some work is done. Needs Linux. */
-export async function cpuOf(work: () => Promise<unknown>): Promise<Map<string, number>> {
-  const before = cpuTimes();
+/** The microseconds of CPU that each server but the shared one spends while some work is done. Needs Linux. */
+export async function cpuOf({ server }: Bench, work: () => Promise<unknown>): Promise<Map<string, number>> {
+  const { pid } = server.processes()[0]!;
+  const before = cpuTimes(pid);
   await work();
-  return new Map([...cpuTimes()].map(([name, time]) => [name, time - (before.get(name) ?? 0)]));
+  return new Map([...cpuTimes(pid)].map(([name, time]) => [name, time - (before.get(name) ?? 0)]));
 }
 
 /** CPU times as a cell of the table, each divided among `count` pieces of work. */

@@ -48,7 +48,7 @@ async function startSystem() {
 const claimOn = (entity: string) => ({ summary: 'The card is blocked.', control: 'blocked', entity });
 
 /** Due checks that are leased, read from a local service which answers at once, recorded and graded. */
-export const readBacks: Scenario = async ({ events }) => {
+export const readBacks: Scenario = async (bench) => {
   const system = await startSystem();
   const card = { method: 'api', url: `${system.origin}/{entity}`, concurrency: CONNECTIONS, timeout: '1m' };
   const server = await startServer({ config: { capabilities: { card } } });
@@ -59,7 +59,7 @@ export const readBacks: Scenario = async ({ events }) => {
       verification: { after: [{ capability: 'card', expect: { status: 'blocked' } }] },
     });
 
-    const count = Math.ceil(events / 4);
+    const count = Math.ceil(bench.events / 4);
     const open = () => admin.get('/v1/claims', { status: 'uncertain', limit: 1 }) as Promise<Page<Claim>>;
     let cpu!: Map<string, number>;
     const rate = await medianOfThree(async () => {
@@ -67,7 +67,7 @@ export const readBacks: Scenario = async ({ events }) => {
       const claims = Array.from({ length: count }, (_, n) => JSON.stringify(claimOn(`card_${before + n}`)));
       await system.silentDuring(() => publishAll(admin, claims));
       const seconds = await timed(
-        async () => (cpu = await cpuOf(() => eventually(open, ({ items }) => items.length === 0, DRAIN_MS))),
+        async () => (cpu = await cpuOf(bench, () => eventually(open, ({ items }) => items.length === 0, DRAIN_MS))),
       );
       await checkGraded(admin, before, 2 * count, count);
       return count / seconds;
