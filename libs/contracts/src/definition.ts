@@ -9,7 +9,7 @@ const DEFINITIONS = {
   template: templateDefinition,
 };
 
-export const DEFINITION_KINDS = ['control', 'metric', 'segment', 'template'] as const;
+const DEFINITION_KINDS = ['control', 'metric', 'segment', 'template'] as const;
 export type DefinitionKind = (typeof DEFINITION_KINDS)[number];
 export type DefinitionOf<K extends DefinitionKind> = z.output<(typeof DEFINITIONS)[K]>;
 

@@ -50,7 +50,7 @@ export class ReadbackError extends Error {
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** `controls[0].action.name` */
-export const pathText = (path: Fault['path']): string =>
+const pathText = (path: Fault['path']): string =>
   path.map((step, at) => (typeof step === 'number' ? `[${step}]` : at === 0 ? step : `.${step}`)).join('');
 
 export const faultsText = (faults: Fault[]): string =>

@@ -38,7 +38,7 @@ export {
   type Level,
   LEVELS,
 } from './control';
-export { type ErrorCode, ERRORS, type Fault, faultsText, messageOf, pathText, ReadbackError } from './errors';
+export { type ErrorCode, ERRORS, type Fault, faultsText, messageOf, ReadbackError } from './errors';
 export {
   type Check,
   type CitationCheck,
@@ -55,16 +55,7 @@ export {
 } from './events';
 export { gistOf } from './gist';
 export { duration, hash, name } from './fields';
-export {
-  type Citation,
-  isItemType,
-  type Item,
-  type ItemInput,
-  ITEMS,
-  type ItemType,
-  parseItem,
-  SOURCE_TYPES,
-} from './items';
+export { type Citation, type ItemInput, ITEMS, type ItemType, parseItem, SOURCE_TYPES } from './items';
 export { fitsIn, isObject, type Json, type JsonObject, parseJson, unstorable } from './json';
 export { LIMITS, PACKET_LIMITS } from './limits';
 export {
@@ -84,7 +75,7 @@ export { refuse, validate } from './validate';
 export type { Demo, RunningServer, ServerOptions } from './server';
 export { type Artifact, artifactRoutes } from './api/artifacts';
 export { type GradedClaim, type Change, type Alert, changeRoutes } from './api/changes';
-export { QUESTION_STATUSES, type Question, questionRoutes } from './api/questions';
+export { type Question, questionRoutes } from './api/questions';
 export { intakeRoutes } from './api/intake';
 export {
   logRoutes,
@@ -97,7 +88,6 @@ export {
   type ArchiveCommands,
 } from './api/log';
 export {
-  replayName,
   type Verdict,
   type Difference,
   type ReplaySummary,
@@ -105,15 +95,8 @@ export {
   type Rebuild,
   replayRoutes,
 } from './api/replays';
-export {
-  RELATIONS,
-  type Relation,
-  type GraphNode,
-  type GraphEdge,
-  type Graph,
-  provenanceRoutes,
-} from './api/provenance';
-export { type Defined, DEFINITION_KINDS, type DefinitionKind, type DefinitionOf, registryUri } from './definition';
+export { type Relation, type GraphNode, type GraphEdge, type Graph, provenanceRoutes } from './api/provenance';
+export { type Defined, type DefinitionKind, type DefinitionOf, registryUri } from './definition';
 export { timestamp } from './fields';
 export {
   type MetricDefinition,

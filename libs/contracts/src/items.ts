@@ -95,7 +95,7 @@ export type ItemInput<T extends ItemType = ItemType> = z.input<(typeof ITEMS)[T]
 /** An item with its defaults filled in. */
 export type Item<T extends ItemType = ItemType> = z.output<(typeof ITEMS)[T]>;
 
-export const isItemType = (type: unknown): type is ItemType => typeof type === 'string' && Object.hasOwn(ITEMS, type);
+const isItemType = (type: unknown): type is ItemType => typeof type === 'string' && Object.hasOwn(ITEMS, type);
 
 const compiled: { [T in ItemType]?: z.ZodType<Item> } = {};
 

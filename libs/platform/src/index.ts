@@ -1,6 +1,6 @@
 export { type EmbeddedPostgres, startEmbeddedPostgres } from './database/embedded';
 export { openObjectStore } from './objects/open';
-export type { ObjectStore, StoredArtifact } from './objects/store';
+export type { ObjectStore } from './objects/store';
 export { type Copying, CopyTarget, type Field } from './database/copy';
 export { Database, type Sql, type Transaction } from './database/database';
 export type { Migration } from './database/migrate';

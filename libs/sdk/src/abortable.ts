@@ -7,3 +7,10 @@ export function abortable<T>(promise: Promise<T>, signal?: AbortSignal): Promise
     void promise.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
   });
 }
+
+export function pause(ms: number, signal?: AbortSignal): Promise<unknown> {
+  let timer: ReturnType<typeof setTimeout>;
+  return abortable(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal).finally(() =>
+    clearTimeout(timer),
+  );
+}

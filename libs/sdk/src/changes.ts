@@ -1,4 +1,5 @@
 import type { Alert, Change, changeRoutes, GradedClaim, QueryInput } from '@readback/contracts';
+import { pause } from './abortable';
 import { RequestError } from './errors';
 import type { Transport } from './transport';
 
@@ -19,7 +20,10 @@ export interface FollowOptions {
 const SILENCE_MS = 35_000;
 const RECONNECT_MS = 250;
 
-/** The fields of each whole message, until the connection ends, fails or falls silent. */
+/**
+ * The fields of each whole message, until the connection ends, fails or falls silent. A heartbeat has an id and no data,
+ * which eventsource-parser would pass over.
+ */
 async function* messagesOf(body: ReadableStream<Uint8Array>, signal?: AbortSignal): AsyncGenerator<Partial<Fields>> {
   const reader = body.getReader();
   const decoder = new TextDecoder();
@@ -66,7 +70,7 @@ export class Changes {
         lastEventId = id ?? lastEventId;
         if (data !== undefined) yield { id, event, data: JSON.parse(data) as unknown } as Change;
       }
-      if (!signal?.aborted) await new Promise((resolve) => setTimeout(resolve, RECONNECT_MS));
+      if (!signal?.aborted) await pause(RECONNECT_MS);
     }
   }
 

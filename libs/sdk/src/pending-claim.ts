@@ -1,5 +1,5 @@
 import type { Claim } from '@readback/contracts';
-import { abortable } from './abortable';
+import { abortable, pause } from './abortable';
 import type { Claims } from './claims';
 import { RequestError, type RequestErrorCode } from './errors';
 import type { Events } from './events';
@@ -27,8 +27,6 @@ const POLL_MS = 100;
 /** Shorter than the idle time-out of common proxies. */
 const HOLD_MS = 25_000;
 
-const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
-
 /** The queue outlasts an overload of minutes, and a caller who gates a reply on the claim cannot. */
 function within(recorded: Promise<Recorded>, ms: number): Promise<Recorded> {
   return new Promise((resolve, reject) => {
@@ -49,7 +47,7 @@ async function sequenced(events: Events, id: string, isOver: () => boolean): Pro
     }
     if (entry) return entry.id;
     if (isOver()) throw new RequestError('unavailable', `claim ${id} is still queued`, { retryable: true });
-    await pause();
+    await pause(POLL_MS);
   }
 }
 
@@ -67,7 +65,7 @@ export function pendingClaim(recorded: Promise<Recorded>, client: { claims: Clai
       const claim = await client.claims.get(id, { wait: `${Math.min(leftMs(), HOLD_MS)}ms` }, signal);
       if (claim.settled || isOver()) return claim;
       // A server that is draining answers early.
-      await pause();
+      await pause(POLL_MS);
     }
   };
   return Object.assign(optional(recorded.then((accepted) => ({ ...accepted, settled }))), { settled });

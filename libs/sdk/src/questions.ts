@@ -6,6 +6,7 @@ import {
   type Question,
   type questionRoutes,
 } from '@readback/contracts';
+import { pause } from './abortable';
 import { RequestError } from './errors';
 import type { ItemInput } from './item-input';
 import { everyItem } from './paging';
@@ -44,7 +45,7 @@ export class Questions {
         if (!(isQueued && error instanceof RequestError && error.code === 'not_found')) throw error;
       });
       if (question && question.status !== 'open') return question;
-      await new Promise((resolve) => setTimeout(resolve, BETWEEN_POLLS_MS));
+      await pause(BETWEEN_POLLS_MS);
     }
   }
 

@@ -9,6 +9,7 @@ import {
   type replayRoutes,
   type ReplaySummary,
 } from '@readback/contracts';
+import { pause } from './abortable';
 import { RequestError } from './errors';
 import type { Transport } from './transport';
 
@@ -23,7 +24,7 @@ async function untilEnded<T extends Rebuild>(read: () => Promise<T>, onProgress?
     onProgress?.(job);
     if (job.status === 'failed') throw new RequestError('internal', `the fold failed: ${job.error}`);
     if (job.status === 'finished') return job;
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
   }
 }
 

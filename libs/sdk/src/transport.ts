@@ -1,6 +1,6 @@
 import { type AnswerOf, type BodyInput, messageOf, type QueryInput, type RouteSpec } from '@readback/contracts';
 import pRetry from 'p-retry';
-import { abortable } from './abortable';
+import { abortable, pause } from './abortable';
 import { refusalOf, RequestError } from './errors';
 import { serialise } from './serialise';
 
@@ -66,13 +66,6 @@ function reasonOf(error: unknown): string {
   const cause = (error as Error).cause ?? error;
   const { code } = cause as { code?: unknown };
   return typeof code === 'string' ? code : messageOf(cause);
-}
-
-function pause(ms: number, signal?: AbortSignal): Promise<unknown> {
-  let timer: ReturnType<typeof setTimeout>;
-  return abortable(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal).finally(() =>
-    clearTimeout(timer),
-  );
 }
 
 const isStream = (body: unknown) => typeof body === 'object' && body !== null && Symbol.asyncIterator in body;

@@ -129,7 +129,6 @@ export const configFile = z.strictObject({
   ),
 });
 
-export type ConfigInput = z.input<typeof configFile>;
 export type ConfigFile = z.output<typeof configFile>;
 export type Capability<M = ConfigFile['capabilities'][string]['method']> = Extract<
   ConfigFile['capabilities'][string],

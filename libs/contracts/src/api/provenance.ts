@@ -8,7 +8,7 @@ import { AUTHORITIES } from '../roles';
 import { asOfFields, completeness, integer, type RouteSpec } from './route';
 
 /** How one node rests on another. Those up to `control` come from a claim's grade, the rest from what events say. */
-export const RELATIONS = [
+const RELATIONS = [
   'action',
   'result',
   'ack',

@@ -4,7 +4,7 @@ import { citation } from '../items';
 import { AUTHORITIES } from '../roles';
 import { asOfFields, completeness, page, pageFields, periodFields, type RouteSpec, wait } from './route';
 
-export const QUESTION_STATUSES = ['open', 'answered', 'timed_out'] as const;
+const QUESTION_STATUSES = ['open', 'answered', 'timed_out'] as const;
 
 const recorded = { id: hash, seq: z.int(), recorded_at: z.string() };
 

@@ -4,7 +4,7 @@ import { controlDefinition } from '../control';
 import { hash, list, name } from '../fields';
 import { asOfFields, pageFields, type RouteSpec } from './route';
 
-export const replayName = z
+const replayName = z
   .string()
   .regex(
     /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.: -]{0,127}$/u,

@@ -1,4 +1,4 @@
-import { characterOf } from './character-references';
+import { decodeHTMLStrict } from 'entities/decode';
 
 /** Undoes one layer of a text's spelling, piece by piece. Its output does not depend on where the pieces were cut. */
 export type Decoder = (piece: string, isLast: boolean) => string;
@@ -45,10 +45,10 @@ const colours = () => decoder(lastWithin('\x1b', LONGEST_CODE), (text) => text.r
 
 const references = () =>
   decoder(lastWithin('&', LONGEST_CODE), (text) =>
-    text.replace(
-      /&(#\d{1,8}|#[xX][\da-fA-F]{1,8}|[a-zA-Z]\w{1,31});/g,
-      (_, name: string) => characterOf(name) ?? UNREADABLE,
-    ),
+    text.replace(/&(?:#\d{1,8}|#[xX][\da-fA-F]{1,8}|[a-zA-Z]\w{1,31});/g, (reference) => {
+      const characters = decodeHTMLStrict(reference);
+      return characters === reference ? UNREADABLE : characters;
+    }),
   );
 
 const TAG = /<(?:!--[^<>]*|\/?([a-z][\w:-]*)(?:\s[^<>"]*(?:"[^"<]*"[^<>"]*)*|\/)?)>/gi;
