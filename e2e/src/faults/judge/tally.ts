@@ -15,7 +15,7 @@ export const RULES = {
   receipts: 'Receipts that still hold',
   checkpoints: 'Checkpoints that are consistent',
   audit: 'Workspaces that pass "readback audit"',
-  answers: 'Answers that are a success, or 429 or 503 with Retry-After',
+  answers: 'Answers that are a success, or ask for a retry',
   recovery: 'Recoveries without a crash, and without help',
 } as const;
 

@@ -41,7 +41,7 @@ export class Client {
     for (let { timeoutMs = 30_000 } = request; ; timeoutMs = Math.min(60_000, timeoutMs * 2)) {
       const answer = await this.once({ ...request, timeoutMs });
       if (answer?.ok) return answer.text;
-      const isRefused = answer && answer.status < 500 && answer.status !== 429;
+      const isRefused = answer && answer.status < 500 && ![408, 429].includes(answer.status);
       if (isRefused || request.once || Date.now() > this.deadline)
         throw new Error(`${request.path} ${answer ? `answers ${answer.status} ${answer.text}` : 'does not answer'}`);
       await sleep(RETRY_MS);
@@ -77,7 +77,8 @@ export class Client {
     if (!answer?.response.ok || (answer.response.status === 202 && !headers?.prefer)) this.setbacks++;
     if (!answer) return undefined;
     const { ok, status } = answer.response;
-    const isFair = ok || ([429, 503].includes(status) && answer.response.headers.has('retry-after'));
+    // A server that was stopped while it read a body may find that the body took too long.
+    const isFair = ok || status === 408 || ([429, 503].includes(status) && answer.response.headers.has('retry-after'));
     this.tally.note('answers', !isFair && `${method} ${path} answered ${status} ${answer.text}`);
     return { ok, status, text: answer.text };
   }
