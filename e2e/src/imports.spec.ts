@@ -24,3 +24,10 @@ test('no files import each other in a circle', () => {
   expect(IMPORTS).toContainEqual(['libs/proof/src/index', 'libs/proof/src/receipt']);
   expect(circlesIn(IMPORTS)).toEqual([]);
 });
+
+test("nor do the server's folders", () => {
+  const folders = IMPORTS.filter(([from]) => from.startsWith('apps/server/')).map((edge) =>
+    edge.map((path) => path.split('/')[3]),
+  );
+  expect(circlesIn(folders.filter(([from, to]) => from !== to))).toEqual([]);
+});

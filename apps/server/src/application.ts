@@ -4,7 +4,7 @@ import { Installation } from './config/installation';
 import { Settings } from './config/settings';
 import type { Feature } from './feature';
 import { routesOf } from './http/routes-of';
-import { Metrics } from './operations/metrics';
+import { Metrics } from './telemetry/metrics';
 import { Api } from './operations/openapi';
 import { OperationsController } from './operations/operations.controller';
 import { OBJECTS, type Storage } from './storage';

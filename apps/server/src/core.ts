@@ -14,8 +14,8 @@ import { Admission } from './http/admission';
 import { ProblemFilter } from './http/problems';
 import { Ingest } from './ingest/ingest';
 import { IngestController } from './ingest/ingest.controller';
-import { Trail } from './ledger/trail';
-import { TrailController } from './ledger/trail.controller';
+import { Trail } from './trail/trail';
+import { TrailController } from './trail/trail.controller';
 import { Projector } from './projector/projector';
 import { Runs } from './runs/runs';
 import { RunsController } from './runs/runs.controller';
@@ -26,7 +26,7 @@ import { CitationReader } from './verification/citation-reader';
 import { DueChecks } from './verification/due-checks';
 import { Verifier } from './verification/verifier';
 import { Commits } from './views/commits';
-import { Moments } from './views/moments';
+import { Moments } from './moments/moments';
 
 /** Publishing, grading, reading back and asking: what every other feature builds on. */
 export const coreFeature: Feature = {

@@ -1,11 +1,11 @@
 import type { Settings } from './config/settings';
 import { coreFeature } from './core';
 import type { Feature } from './feature';
-import { streamFeature } from './stream/feature';
+import { streamFeature } from './stream-feature';
 import { artifactsFeature } from './artifacts/feature';
 import { changesFeature } from './changes/feature';
 import { questionsFeature } from './questions/feature';
-import { intakeFeature } from './intake/feature';
+import { intakeFeature } from './intake-feature';
 import { archiveFeature } from './archive/feature';
 import { replayFeature } from './replay/feature';
 import { provenanceFeature } from './provenance/feature';

@@ -2,5 +2,5 @@
 import 'reflect-metadata';
 
 export const server = () => import('./server');
-export const archive = () => import('./archive/commands');
-export const stream = () => import('./stream/commands');
+export const archive = () => import('./commands/archive');
+export const stream = () => import('./commands/move');

@@ -12,8 +12,8 @@ import { featuresOf } from './features';
 import { createAdapter, MAX_CONNECTIONS } from './http/adapter';
 import { draining } from './http/drain';
 import { keepHeapSmall } from './operations/heap';
-import { log, nestLogger } from './operations/log';
-import { Metrics } from './operations/metrics';
+import { log, nestLogger } from './telemetry/log';
+import { Metrics } from './telemetry/metrics';
 import { Closers, openStorage } from './storage';
 
 export async function settingsOf({

@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { accessRoutes } from '@readback/contracts';
 import { readBody } from '../http/body';
 import { type Call, Called, Route } from '../http/route';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Keys } from './keys';
 import { Workspaces } from './workspaces';
 

@@ -9,7 +9,7 @@ import type { Projection } from '../projector/projection';
 import { Projector } from '../projector/projector';
 import { plain } from '../schema/keys';
 import { Stream } from '../stream/stream';
-import { type Moment, pageOfRows } from '../views/moment';
+import { type Moment, pageOfRows } from '../moments/moment';
 import { Authenticator, keyHash } from './authenticator';
 
 interface KeyRow {

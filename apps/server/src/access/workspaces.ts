@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { Installation } from '../config/installation';
 import { readSecretFile, writeSecretFile } from '../config/secret-file';
 import { Settings } from '../config/settings';
-import { log } from '../operations/log';
+import { log } from '../telemetry/log';
 import { Stream } from '../stream/stream';
 import { Keys, newSecret } from './keys';
 

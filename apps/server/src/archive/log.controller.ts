@@ -4,8 +4,8 @@ import { pipeline } from 'node:stream/promises';
 import { Places } from '../http/places';
 import { type Call, Called, Route } from '../http/route';
 import { takeOver } from '../http/take-over';
-import { logFailure } from '../operations/log';
-import { Moments } from '../views/moments';
+import { logFailure } from '../telemetry/log';
+import { Moments } from '../moments/moments';
 import { LogKeys } from './log-keys';
 import { Proofs } from './proofs';
 

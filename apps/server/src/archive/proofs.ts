@@ -18,8 +18,8 @@ import {
   type Receipt,
   sha256,
 } from '@readback/proof';
-import { Trail } from '../ledger/trail';
-import type { Moment } from '../views/moment';
+import { Trail } from '../trail/trail';
+import type { Moment } from '../moments/moment';
 import { Damage } from './damage';
 import { recordedText } from './leaves';
 import { LogKeys } from './log-keys';

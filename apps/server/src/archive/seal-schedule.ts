@@ -3,8 +3,8 @@ import { Database } from '@readback/platform';
 import { setTimeout } from 'node:timers/promises';
 import { Counter, Gauge } from 'prom-client';
 import { aliasCount } from '../ledger/append';
-import { logFailure } from '../operations/log';
-import { Metrics } from '../operations/metrics';
+import { logFailure } from '../telemetry/log';
+import { Metrics } from '../telemetry/metrics';
 import { type Named, Sealer } from './sealer';
 
 const SEAL_EVERY_MS = 3_000;

@@ -18,8 +18,8 @@ import { collect, ENTRY_COLUMNS, entryAt } from '../ledger/rows';
 import { all, Parameters } from '../schema/conditions';
 import { OBJECTS } from '../storage';
 import { Stream } from '../stream/stream';
-import { type Moment, pageOfRows } from '../views/moment';
-import { Moments } from '../views/moments';
+import { type Moment, pageOfRows } from '../moments/moment';
+import { Moments } from '../moments/moments';
 
 export type Upload = Recorded<'artifact'>;
 export type Description = Pick<EventOf<'artifact'>, 'name' | 'media_type' | 'derived_from' | 'url' | 'run'>;

@@ -6,7 +6,7 @@ import type { Caller } from '../http/route';
 import { Shares } from '../http/shares';
 import { Ledger } from '../ledger/ledger';
 import { toEntry } from '../ledger/rows';
-import { Trail } from '../ledger/trail';
+import { Trail } from '../trail/trail';
 import { Commits } from '../views/commits';
 import { entryFits, type Filter, gradeFits, wantsEntries, wantsGrades } from './filter';
 import { GradeChanges, type Workspace } from './grade-changes';

@@ -5,7 +5,7 @@ import { Database } from '@readback/platform';
 import { Claims } from '../claims/claims';
 import { CLAIM_COLUMNS, type ClaimRow } from '../claims/list-statement';
 import { numbers } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { gradedClaims } from './graded-claims';
 import { lastWhole, type Position } from './position';
 

@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { type AsOf, claimRoutes } from '@readback/contracts';
 import { type Call, Called, departure, Route } from '../http/route';
 import { Commits } from '../views/commits';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Claims, found } from './claims';
 import { VerifyAgain } from './verify-again';
 

@@ -5,7 +5,7 @@ import { Database } from '@readback/platform';
 import { ENTRY_COLUMNS, entryAt, type EntryRow, withEvents } from '../ledger/rows';
 import { passes } from '../schema/conditions';
 import { idKey, numbers } from '../schema/keys';
-import { type Moment, pageOf } from '../views/moment';
+import { type Moment, pageOf } from '../moments/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import { type Graded, present } from './present';
 import { CLAIM_COLUMNS, type ClaimRow, gradeAsOf } from './list-statement';

@@ -3,7 +3,7 @@ import { posOf } from '@readback/domain';
 import type { Sql } from '@readback/platform';
 import { all, Parameters } from '../schema/conditions';
 import { plain, runKey, textKey } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { SEARCH_LANGUAGE } from '../views/store-changes';
 import { blocksOfPeriod } from './blocks';
 import { CLAIM_COLUMNS, claimAt, type ClaimRow, gradeAsOf, supersededAsOf } from './list-statement';

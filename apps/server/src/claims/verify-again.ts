@@ -7,7 +7,7 @@ import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
 import { Stream } from '../stream/stream';
 import { Commits } from '../views/commits';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Claims } from './claims';
 
 /** Asks for a claim's checks to be read again. The request is an event, so due checks stay a function of the log. */

@@ -3,7 +3,7 @@ import { posOf, ref } from '@readback/domain';
 import type { Sql } from '@readback/platform';
 import { claimAt, gradeAsOf, supersededAsOf } from '../claims/list-statement';
 import { all, Parameters } from '../schema/conditions';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { type Facet, FACETS, FINEST_MS, type Group, type GroupKey, Stretch } from './stretch';
 
 export interface Period {

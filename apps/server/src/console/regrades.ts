@@ -3,7 +3,7 @@ import type { Page, Regraded } from '@readback/contracts';
 import { Database } from '@readback/platform';
 import { Claims } from '../claims/claims';
 import { claimAt, gradeAsOf } from '../claims/list-statement';
-import { type Moment, pageOfRows } from '../views/moment';
+import { type Moment, pageOfRows } from '../moments/moment';
 
 type Row = { pos: number; id: string } & Regraded['was'];
 

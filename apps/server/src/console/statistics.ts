@@ -7,7 +7,7 @@ import { selectClaims } from '../claims/select-claims';
 import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
 import { numbers } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import { bucketsOver } from './buckets';
 import { type Group, type Stretch, sum } from './stretch';

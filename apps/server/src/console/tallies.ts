@@ -5,7 +5,7 @@ import { Database } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
 import { blocksOfPeriod } from '../claims/blocks';
 import { Parameters } from '../schema/conditions';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { type Counted, countStretch, type Period } from './count-stretch';
 import { Stretch } from './stretch';
 

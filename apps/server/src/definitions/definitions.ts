@@ -20,7 +20,7 @@ import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
 import { passes } from '../schema/conditions';
 import { Stream } from '../stream/stream';
-import { type Moment, pageOfRows } from '../views/moment';
+import { type Moment, pageOfRows } from '../moments/moment';
 import { type Applied, appliedIn, checkApplied } from './check-applied';
 import { Registry } from './registry';
 

@@ -11,7 +11,7 @@ import { type Recorded, ref } from '@readback/domain';
 import type { Sql } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { BUILT_IN } from './built-in';
 import type { Pinned } from './plan';
 

@@ -1,8 +1,8 @@
 import { FastifyAdapter } from '@nestjs/platform-fastify';
 import { LIMITS, ReadbackError } from '@readback/contracts';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { log } from '../operations/log';
-import type { Metrics } from '../operations/metrics';
+import { log } from '../telemetry/log';
+import type { Metrics } from '../telemetry/metrics';
 import { noteConnection } from './accepting';
 import { tickets } from './admission';
 import { sendProblem } from './problems';

@@ -1,7 +1,7 @@
 import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Gauge } from 'prom-client';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { connectionsAccepted } from './accepting';
 import { PATIENCE_MS, Places } from './places';
 import { calls } from './route';

@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { PassThrough } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { Admission, Ticket, tickets } from './admission';
 import { readBytes } from './body';
 

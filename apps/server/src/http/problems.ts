@@ -2,7 +2,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import { ERRORS, messageOf, type Problem, ReadbackError } from '@readback/contracts';
 import type { FastifyReply } from 'fastify';
 import { STATUS_CODES } from 'node:http';
-import { log, logFailure } from '../operations/log';
+import { log, logFailure } from '../telemetry/log';
 
 const RETRY_AFTER_SECONDS = 1;
 

@@ -5,7 +5,7 @@ import type { ConfigFile } from '../config/config-file';
 import type { Envelope } from '../ingest/envelope';
 import type { Ingest } from '../ingest/ingest';
 import { envelopeOfMessage } from '../ingest/message';
-import type { Metrics } from '../operations/metrics';
+import type { Metrics } from '../telemetry/metrics';
 import type { StreamMetrics } from '../stream/kafka/metrics';
 import { APPEND_LIMITS, weightOf } from '../stream/stream';
 import { contentOf, type Place, refusalAt } from './refusal';

@@ -18,7 +18,7 @@ import {
 import { type Draft, draftOf, type Objection, type Publisher } from '@readback/domain';
 import { supersedersOf } from '../claims/superseders';
 import { Settings } from '../config/settings';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { Stream } from '../stream/stream';
 import { Database } from '@readback/platform';
 import type { Envelope } from './envelope';

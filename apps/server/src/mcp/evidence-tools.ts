@@ -13,7 +13,7 @@ import { Claims } from '../claims/claims';
 import { envelopeOf } from '../ingest/envelope';
 import { Ingest } from '../ingest/ingest';
 import { Commits } from '../views/commits';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { McpTools } from './tools';
 
 const INGEST = `Record what you concluded, so that other agents and people can rely on it and Readback can check it.

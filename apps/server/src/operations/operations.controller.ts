@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { type Call, Called, Route } from '../http/route';
 import { Stream } from '../stream/stream';
 import { Commits } from '../views/commits';
-import { Metrics } from './metrics';
+import { Metrics } from '../telemetry/metrics';
 import { Api } from './openapi';
 
 const open = (path: string, summary: string, answer: RouteSpec['answer']) =>

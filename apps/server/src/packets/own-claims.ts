@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { isoTime, LIMITS } from '@readback/contracts';
 import { Database } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import type { Findings } from './assemble';
 import type { Bindings } from './metric-statement';

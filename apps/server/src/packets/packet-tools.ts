@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { packetRoutes } from '@readback/contracts';
 import { McpTools } from '../mcp/tools';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Packets } from './packets';
 
 /** The MCP tools with which an agent measures. */

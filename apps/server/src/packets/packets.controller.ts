@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { packetRoutes } from '@readback/contracts';
 import { readBody } from '../http/body';
 import { type Call, Called, Route } from '../http/route';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Explorer } from './explorer';
 import { Packets } from './packets';
 import { Recordings } from './recordings';

@@ -13,7 +13,7 @@ import { is, type Stored } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
 import { passes } from '../schema/conditions';
-import { type Moment, pageOf } from '../views/moment';
+import { type Moment, pageOf } from '../moments/moment';
 import type { Labels } from './requests';
 
 type Routes = typeof packetRoutes;

@@ -4,7 +4,7 @@ import { type Copying, Database, type Transaction } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
 import { copyEntries, extendLedger } from '../ledger/append';
 import { Ledger } from '../ledger/ledger';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { announce } from '../views/commits';
 import { storeChanges } from '../views/store-changes';
 import { viewSource } from '../views/view-source';

@@ -5,7 +5,7 @@ import { CLAIM_COLUMNS, type ClaimRow, gradeAsOf } from '../claims/list-statemen
 import { Ledger } from '../ledger/ledger';
 import { collect } from '../ledger/rows';
 import { numbers, runKey, textKey } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import type { Nodes } from './nodes';
 import { hashOf } from './store-links';

@@ -6,7 +6,7 @@ import { hrefOf } from '../claims/present';
 import { Ledger } from '../ledger/ledger';
 import { ENTRY_COLUMNS, entryAt } from '../ledger/rows';
 import { idKey, numbers } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import type { DerivedClaim } from '../views/store-changes';
 import { hashOf } from './store-links';
 

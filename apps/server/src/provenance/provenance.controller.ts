@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { provenanceRoutes } from '@readback/contracts';
 import { toDot, toProv } from '@readback/domain';
 import { type Call, Called, Route } from '../http/route';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Provenance } from './provenance';
 
 @Controller()

@@ -3,9 +3,9 @@ import { type Graph, type provenanceRoutes, type QueryOf, ReadbackError } from '
 import { type Edge, type Publisher, ref, type Terrain, walk } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Ledger } from '../ledger/ledger';
-import { Trail } from '../ledger/trail';
+import { Trail } from '../trail/trail';
 import { Projector } from '../projector/projector';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { GradeEdges } from './grade-edges';
 import { type MayRead, Nodes } from './nodes';
 import { type StatedEdge, StatedEdges } from './stated-edges';

@@ -1,7 +1,7 @@
 import type { Direction, Edge } from '@readback/domain';
 import type { Sql } from '@readback/platform';
 import { numbers } from '../schema/keys';
-import type { Moment } from '../views/moment';
+import type { Moment } from '../moments/moment';
 import { refKey } from './store-links';
 
 export interface StatedEdge extends Edge {

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { questionRoutes } from '@readback/contracts';
 import { type Call, Called, departure, Route } from '../http/route';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Questions } from './questions';
 
 type Routes = typeof questionRoutes;

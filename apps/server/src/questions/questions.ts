@@ -15,13 +15,13 @@ import { Database } from '@readback/platform';
 import { setTimeout } from 'node:timers/promises';
 import { Ledger } from '../ledger/ledger';
 import { collect, ENTRY_COLUMNS, entryAt, type EntryRow, withEvents } from '../ledger/rows';
-import { Trail } from '../ledger/trail';
+import { Trail } from '../trail/trail';
 import { Projector } from '../projector/projector';
 import { all, Parameters, passes } from '../schema/conditions';
 import { runKey, textKey } from '../schema/keys';
 import { Commits } from '../views/commits';
-import { type Moment, pageOf } from '../views/moment';
-import { Moments } from '../views/moments';
+import { type Moment, pageOf } from '../moments/moment';
+import { Moments } from '../moments/moments';
 import { present } from './present';
 import { storeQuestions } from './store-questions';
 

@@ -2,7 +2,7 @@ import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap
 import { obtain, platformDraft } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { setTimeout } from 'node:timers/promises';
-import { logFailure } from '../operations/log';
+import { logFailure } from '../telemetry/log';
 import { Stream } from '../stream/stream';
 
 const POLL_MS = 500;

@@ -5,7 +5,7 @@ import { Database, Listener } from '@readback/platform';
 import { LRUCache } from 'lru-cache';
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { logFailure } from '../operations/log';
+import { logFailure } from '../telemetry/log';
 import { plain } from '../schema/keys';
 import { Commits } from '../views/commits';
 import { compareStep } from './compare';

@@ -16,7 +16,7 @@ import { canonical } from '@readback/proof';
 import { checkControls } from '../definitions/definitions';
 import { Ledger } from '../ledger/ledger';
 import { plain } from '../schema/keys';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { discardView } from './discard';
 import { controlsOf, createJob, type Job, lockJobs, progressOf, selectJobs } from './job';
 

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { runRoutes } from '@readback/contracts';
 import { type Call, Called, Route } from '../http/route';
-import { Moments } from '../views/moments';
+import { Moments } from '../moments/moments';
 import { Runs } from './runs';
 
 @Controller()

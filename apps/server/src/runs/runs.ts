@@ -17,7 +17,7 @@ import { gradeAsOf } from '../claims/list-statement';
 import { Ledger } from '../ledger/ledger';
 import { toEntry } from '../ledger/rows';
 import { numbers, runKey } from '../schema/keys';
-import { type Moment, pageOf } from '../views/moment';
+import { type Moment, pageOf } from '../moments/moment';
 
 type Routes = typeof runRoutes;
 

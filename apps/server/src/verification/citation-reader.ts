@@ -4,7 +4,7 @@ import type { Judgement } from '@readback/domain';
 import { Database } from '@readback/platform';
 import { Artifacts, type Upload } from '../artifacts/artifacts';
 import { Ledger } from '../ledger/ledger';
-import { logFailure } from '../operations/log';
+import { logFailure } from '../telemetry/log';
 import { Commits } from '../views/commits';
 import { Needle } from './citations/finder';
 import { keepingLease } from './citations/keep-lease';

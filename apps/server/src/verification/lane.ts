@@ -1,4 +1,4 @@
-import { logFailure } from '../operations/log';
+import { logFailure } from '../telemetry/log';
 import type { Lease } from './due-checks';
 
 /** How many finished reads of one lane may be waiting for the ledger. */

@@ -3,8 +3,8 @@ import { durationMs, fitsIn, isCitationCheck, isoTime } from '@readback/contract
 import { type Draft, type Judgement, judgeState, obtain, platformDraft } from '@readback/domain';
 import { GroupCommit } from '@readback/platform';
 import { READ_LIMITS } from '../config/config-file';
-import { logFailure } from '../operations/log';
-import { Metrics } from '../operations/metrics';
+import { logFailure } from '../telemetry/log';
+import { Metrics } from '../telemetry/metrics';
 import { Stream } from '../stream/stream';
 import { Commits } from '../views/commits';
 import { Capabilities } from './capabilities';

@@ -8,7 +8,7 @@ import { asReadbackError } from '../http/problems';
 import { type Call, Called, Route } from '../http/route';
 import { LargeValues } from '../intake/large-values';
 import { Resends } from '../intake/resends';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { Stream } from '../stream/stream';
 import { payloadOf, Provider, UNIDENTIFIED } from './provider';
 import { verify } from './schemes';

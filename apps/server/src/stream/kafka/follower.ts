@@ -78,7 +78,7 @@ export class Follower {
     });
 
     const repeated = await this.projector.transaction(async (project, transaction) => {
-      const { serials, restored } = await this.advance(transaction, delivery, genuine);
+      const { serials, restored } = await this.advance(transaction.prepared, delivery, genuine);
       const byWorkspace = new Map<string, Delivered[]>();
       let repeats = 0;
       for (const record of genuine) {
@@ -99,7 +99,7 @@ export class Follower {
       }
 
       const notes = [...replies].flatMap(([sender, own]) => payloadsOf(own).map((payload) => ({ sender, payload })));
-      await transaction.query(CONCLUDE, [
+      await transaction.prepared.query(CONCLUDE, [
         partition,
         [...serials.keys()],
         [...serials.values()],

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Counter, exponentialBuckets, Gauge, Histogram } from 'prom-client';
-import { logFailure } from '../../operations/log';
-import { Metrics } from '../../operations/metrics';
+import { logFailure } from '../../telemetry/log';
+import { Metrics } from '../../telemetry/metrics';
 
 /** `source` is `log`, or `inbox` and its place in the configuration: a topic's name may be a tenant's. */
 @Injectable()

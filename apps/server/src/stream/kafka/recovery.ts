@@ -2,7 +2,7 @@ import type { JsonObject } from '@readback/contracts';
 import type { Bounds, Consumer, Database, Sql } from '@readback/platform';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { log } from '../../operations/log';
+import { log } from '../../telemetry/log';
 import { feedOf } from '../feed';
 import { pinAll } from './pins';
 

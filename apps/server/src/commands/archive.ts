@@ -8,14 +8,14 @@ import { Installation, loadSecret } from '../config/installation';
 import { readSecretFile } from '../config/secret-file';
 import { type ServerRole, Settings } from '../config/settings';
 import { featuresOf } from '../features';
-import { Metrics } from '../operations/metrics';
+import { Metrics } from '../telemetry/metrics';
 import { settingsOf } from '../server';
 import { Closers, openStorage } from '../storage';
 import { refuseIfServed } from '../views/served';
-import { Archive } from './archive';
-import { Auditor } from './audit/auditor';
-import { Refold } from './audit/refold';
-import { Restorer } from './restorer';
+import { Archive } from '../archive/archive';
+import { Auditor } from '../archive/audit/auditor';
+import { Refold } from '../archive/audit/refold';
+import { Restorer } from '../archive/restorer';
 
 /** The archive's last seals. It runs before the database is opened, which a wrong secret would mark as its own. */
 async function survey(settings: Settings): Promise<Map<string, number>> {

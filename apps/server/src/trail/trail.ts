@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { type Entry, type evidenceRoutes, type Page, type QueryOf, ReadbackError } from '@readback/contracts';
 import { type Publisher, type Recorded, ref } from '@readback/domain';
 import { Database } from '@readback/platform';
-import { type Moment, pageOf } from '../views/moment';
-import { Ledger } from './ledger';
-import { collect, toEntry } from './rows';
+import { type Moment, pageOf } from '../moments/moment';
+import { Ledger } from '../ledger/ledger';
+import { collect, toEntry } from '../ledger/rows';
 
 type Query = QueryOf<typeof evidenceRoutes.list>;
 

@@ -7,8 +7,8 @@ import { featuresOf } from '../features';
 import { settingsOf } from '../server';
 import { Closers, openStorage } from '../storage';
 import { refuseIfServed } from '../views/served';
-import { feedOf, IN_PROCESS, MOVED, nameOfLog, recordFeed } from './feed';
-import { pinAll } from './kafka/pins';
+import { feedOf, IN_PROCESS, MOVED, nameOfLog, recordFeed } from '../stream/feed';
+import { pinAll } from '../stream/kafka/pins';
 
 export interface MoveOptions {
   data: string;
