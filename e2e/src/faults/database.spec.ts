@@ -46,6 +46,18 @@ it.concurrent.each([0, 1, 50])('reports a connection that is cut at part %d of a
   await expect(copy).rejects.toMatchObject(UNAVAILABLE);
 });
 
+it.concurrent.each([
+  ['disk_full', 'unavailable'],
+  ['division_by_zero', '22012'],
+])('reports a %s that nobody waited for, and not that it aborted the next statement', async (condition, code) => {
+  const { database } = await open();
+  const work = database.transaction(async ({ client, query }) => {
+    await client.query(`do $$ begin raise ${condition}; end $$`).catch(() => {});
+    await query('select 1');
+  });
+  await expect(work).rejects.toMatchObject({ code });
+});
+
 it.concurrent('gives up on dead connections, and goes on with new ones', async () => {
   const { line, database } = await open(SILENCE_MS);
   const uses = [() => database.query('select 1'), () => database.transaction((sql) => sql.query('select 1'))];

@@ -92,9 +92,9 @@ export class Database implements Sql {
     const query = async <Row>(text: string, values?: unknown[], name?: string) =>
       (await client.query({ text, values, name }).catch(rethrow)).rows as Row[];
     const prepared: Sql = { query: (text, values) => query(text, values, nameOf(text)) };
-    let lost: Error | undefined;
-    const onLost = (error: Error) => (lost ??= error);
-    client.on('error', onLost);
+    let first: Error | undefined;
+    const onFailure = (error: Error) => (first ??= error);
+    client.on('error', onFailure).connection.on('errorMessage', onFailure);
     // A transaction that lasts may be waiting for a writer that has frozen.
     const evict = () => void this.query(EVICT, [this.silenceMs / 2]).catch(() => {});
     const evicting = setInterval(evict, this.silenceMs / 10).unref();
@@ -108,11 +108,12 @@ export class Database implements Sql {
     } catch (error) {
       // Closing the connection rolls back, whatever state it is in.
       client.release(true);
-      // `work` may have used the client itself, whose errors are not classified yet.
-      throw error instanceof pg.DatabaseError ? classified(error) : lost ? unavailable(lost) : error;
+      // `work` may have used the client itself, as for a COPY. If that failed, a later statement only says "aborted".
+      const cause = first && classified(first);
+      throw cause instanceof ReadbackError || (cause && error instanceof pg.DatabaseError) ? cause : error;
     } finally {
       clearInterval(evicting);
-      client.off('error', onLost);
+      client.off('error', onFailure).connection.off('errorMessage', onFailure);
     }
   }
 
