@@ -26,7 +26,6 @@ export function openClock(site: Site, name: string, steppable: boolean) {
     FAKETIME_DONT_FAKE_MONOTONIC: '1',
     // With this fix a JVM's timed waits return at once, and it spins.
     FAKETIME_FORCE_MONOTONIC_FIX: '0',
-    FAKETIME_DISABLE_SHM: '1',
     NO_FAKE_STAT: '1',
   };
   if (steppable) {
