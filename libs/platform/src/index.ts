@@ -14,3 +14,4 @@ export type { Outgoing, Producer } from './stream/kafka/producer';
 export { isTopicName } from './stream/kafka/settings';
 export { copyDatabase } from './database/copy-database';
 export { ignoring } from './system-error';
+export { mapInSlices } from './map-in-slices';

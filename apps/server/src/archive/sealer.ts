@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { isoTime, ReadbackError } from '@readback/contracts';
 import type { Head } from '@readback/domain';
-import { Database, type Transaction } from '@readback/platform';
+import { Database, mapInSlices, type Transaction } from '@readback/platform';
 import { canonical, Frontier, leafHash } from '@readback/proof';
 import { setTimeout } from 'node:timers/promises';
 import pLimit from 'p-limit';
@@ -125,7 +125,7 @@ export class Sealer {
     const segments: Manifest['segments'] = [];
     for await (const entries of log.entries(tree.size, size)) {
       const leafLines = entries.map(leafOf);
-      for (const leaf of leafLines) tree.append(leafHash(leaf));
+      await mapInSlices(leafLines, (leaf) => tree.append(leafHash(leaf)));
       const bodyLines = entries.map((entry) => bodyOf(workspace, entry));
       const [leaves, bodies] = await Promise.all([
         this.archive.putLines(place, 'leaves', leafLines),

@@ -1,5 +1,5 @@
 import type { Sequenced } from '@readback/domain';
-import type { Sql } from '@readback/platform';
+import { mapInSlices, type Sql } from '@readback/platform';
 import { Frontier, leafHash, nodeHash, sha256, type Span, subtreesOf, type TreeNode } from '@readback/proof';
 import { LOWEST_STORED_LEVEL } from '../ledger/append';
 import { entryAt } from '../ledger/rows';
@@ -34,9 +34,9 @@ export class StoredLog {
          ) e where bytes_before < ${PAGE_BYTES} order by seq`,
         [this.ws, from, Math.min(from + PAGE_ROWS, before)],
       );
-      const bad = page.findIndex(
-        (entry, at) => entry.seq !== from + at || sha256(bodyOf(this.workspace, entry)) !== entry.id,
-      );
+      const isSound = (entry: RawEntry, at: number) =>
+        entry.seq === from + at && sha256(bodyOf(this.workspace, entry)) === entry.id;
+      const bad = (await mapInSlices(page, isSound)).indexOf(false);
       const sound = bad < 0 ? page : page.slice(0, bad);
       if (sound.length > 0) yield sound;
       from += sound.length;

@@ -20,7 +20,7 @@ import { supersedersOf } from '../claims/superseders';
 import { Settings } from '../config/settings';
 import { Metrics } from '../telemetry/metrics';
 import { Stream } from '../stream/stream';
-import { Database } from '@readback/platform';
+import { Database, mapInSlices } from '@readback/platform';
 import type { Envelope } from './envelope';
 
 export type Sender = Publisher & { role: Role };
@@ -45,7 +45,9 @@ export class Ingest {
 
   /** `eager` lets it answer as soon as the items are queued. */
   async publish(sender: Sender, { agent, items }: Envelope, eager = false): Promise<Published> {
-    const outcomes = items.map((item) => (item instanceof ReadbackError ? item : this.draft(sender, item, agent)));
+    const outcomes = await mapInSlices(items, (item) =>
+      item instanceof ReadbackError ? item : this.draft(sender, item, agent),
+    );
     const drafts = outcomes.filter((outcome): outcome is Draft => !(outcome instanceof ReadbackError));
     const fates = drafts.length === 0 ? [] : await this.stream.append(sender.workspace, drafts, eager);
 
