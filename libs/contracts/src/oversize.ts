@@ -26,7 +26,9 @@ function smallMembers(value: JsonObject): JsonObject {
   let room = KEPT_BYTES;
   const members = Object.entries(value).map((entry) => ({ entry, text: canonical(entry) }));
   members.sort((a, b) => a.text.length - b.text.length || (a.text < b.text ? -1 : 1));
-  return Object.fromEntries(members.filter(({ text }) => (room -= new TextEncoder().encode(text).length) >= 0).map((m) => m.entry));
+  return Object.fromEntries(
+    members.filter(({ text }) => (room -= new TextEncoder().encode(text).length) >= 0).map((m) => m.entry),
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 import { type AnswerOf, type BodyInput, messageOf, type QueryInput, type RouteSpec } from '@readback/contracts';
 import pRetry from 'p-retry';
-import { abortable, pause } from './abortable';
+import { pause } from './abortable';
 import { refusalOf, RequestError } from './errors';
 import { serialise } from './serialise';
 
