@@ -9,7 +9,7 @@ import { eventually } from '../src/testing/eventually';
 import { startServer, type TestServer } from '../src/testing/server';
 import { generate } from './events';
 import { gradedRate } from './load';
-import { type Bench, inMs, latency, perSecond, type Row, type Scenario, timed } from './scenario';
+import { type Bench, inMs, latency, perSecond, quantileOf, type Row, type Scenario, timed } from './scenario';
 
 /** The load that is offered, as a multiple of the capacity measured just before. */
 const FACTOR = 5;
@@ -45,9 +45,6 @@ interface Target {
   open: number;
   acknowledged: string[];
 }
-
-const quantile = (values: number[], q: number) =>
-  values.toSorted((a, b) => a - b)[Math.floor(q * (values.length - 1))]!;
 
 /** Of the largest process. */
 async function residentMb(server: TestServer): Promise<number> {
@@ -171,7 +168,7 @@ async function measure(bench: Bench, server: TestServer, label: string): Promise
     const peaks = [0, 1, 2].map((third) =>
       Math.max(...memory.filter((_, at) => Math.floor((3 * at) / memory.length) === third)),
     );
-    const [median, slowest] = [0.5, 1].map((q) => 1000 * quantile(visits, q)) as [number, number];
+    const [median, slowest] = [0.5, 1].map((q) => 1000 * quantileOf(visits, q)) as [number, number];
     const work = `${label}, ${flood.name}`;
     rows.push(
       { work: `${work}: offered`, measured: `${perSecond(FACTOR * capacity)}; ${shares.join(', ')}` },

@@ -43,6 +43,7 @@ export const Called = createParamDecorator((_, context) => calls.get(context.swi
 
 /** Aborts when the client goes away. */
 export function departure({ reply }: Pick<Call, 'reply'>): AbortSignal {
+  if (reply.raw.closed) return AbortSignal.abort();
   const controller = new AbortController();
   reply.raw.once('close', () => controller.abort());
   return controller.signal;

@@ -36,13 +36,15 @@ export class AskTool {
       permission: 'gather',
       input: z.custom<JsonObject>(),
       advertised,
-      async run({ wait, ...fields }, { caller, signal }) {
+      async run({ wait, ...fields }, { caller, departure }) {
         const waitMs = validate(waiting, { wait }).wait!;
         const { answer, queued } = await ingest.publish(caller, { items: [{ ...fields, type: 'question' }] });
         const [refused] = answer.rejected;
         if (refused) throw new ReadbackError(refused.code, refused.message);
         const { id, duplicate } = answer.accepted[0]!;
-        return queued ? { id, status: 'open' } : { ...(await questions.closed(caller, id, waitMs, signal)), duplicate };
+        return queued
+          ? { id, status: 'open' }
+          : { ...(await questions.closed(caller, id, waitMs, departure())), duplicate };
       },
     });
   }

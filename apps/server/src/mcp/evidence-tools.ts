@@ -107,12 +107,12 @@ export class EvidenceTools {
         id: z.string(),
         wait: claimRoutes.get.query.shape.wait.describe('Wait until the claim is settled, at most this long: "30s".'),
       }),
-      run({ id, wait = 0 }, { caller: { workspace }, signal }) {
+      run({ id, wait = 0 }, { caller: { workspace }, departure }) {
         const read = async () => {
           const moment = await moments.of(workspace);
           return { ...(await claims.get(moment, id)), ...moment.completeness };
         };
-        return commits.until(workspace, wait, read, ({ settled }) => settled, signal);
+        return commits.until(workspace, wait, read, ({ settled }) => settled, departure());
       },
     });
   }

@@ -54,7 +54,7 @@ export class McpController {
     }
 
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await this.serverFor({ caller, signal: departure(call) }).connect(transport);
+    await this.serverFor({ caller, departure: () => departure(call) }).connect(transport);
     const headers = PROTOCOL_HEADERS.filter((name) => name in request.headers).map((name): [string, string] => [
       name,
       String(request.headers[name]),

@@ -18,8 +18,8 @@ import type { Caller } from '../http/route';
 
 export interface ToolCall {
   caller: Caller;
-  /** Aborts when the client goes away. */
-  signal: AbortSignal;
+  /** Makes a signal that aborts when the client goes away. One is costly, and few tools wait. */
+  departure: () => AbortSignal;
 }
 
 export interface McpTool<S extends z.ZodType = z.ZodType, Answer extends object = object> {
