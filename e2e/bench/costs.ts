@@ -1,3 +1,5 @@
+import { readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import { query } from '../src/stack/tenancy';
 import type { Api } from '../src/testing/api';
 import { startServer, type TestServer } from '../src/testing/server';
@@ -30,8 +32,16 @@ export function memoryRow(server: TestServer): Row {
   };
 }
 
-const databaseBytes = async ({ databaseUrl }: TestServer) =>
-  (await query<{ size: number }>(databaseUrl, 'select pg_database_size(current_database())::float8 as size'))[0]!.size;
+/** The bytes of the database, of all the WAL that it has written, and of the archive. */
+async function storedBytes({ databaseUrl, data }: TestServer) {
+  const [sizes] = await query<{ database: number; wal: number }>(
+    databaseUrl,
+    `select pg_database_size(current_database())::float8 as database, (pg_current_wal_lsn() - '0/0')::float8 as wal`,
+  );
+  const objects = await readdir(join(data, 'objects'), { recursive: true, withFileTypes: true });
+  const files = objects.filter((object) => object.isFile()).map(({ parentPath, name }) => stat(join(parentPath, name)));
+  return { ...sizes!, archive: (await Promise.all(files)).reduce((bytes, { size }) => bytes + size, 0) };
+}
 
 /** CPU, disk and memory, on a server that does nothing else. */
 export const costs: Scenario = async (bench) => {
@@ -40,19 +50,22 @@ export const costs: Scenario = async (bench) => {
     const admin = await bench.workspace(server);
     await gradedRate(admin, generate(WARM_UP_EVENTS));
     await admin.get('/v1/log/checkpoint');
-    const [events, before] = [generate(bench.events), await databaseBytes(server)];
+    const [events, before] = [generate(bench.events), await storedBytes(server)];
     const batched = await cpuRow(bench, admin, events, 1000, 4);
-    const grown = (await databaseBytes(server)) - before;
+    const after = await storedBytes(server);
+    const given = events.reduce((bytes, event) => bytes + Buffer.byteLength(event), 0);
+    const growth = (work: string, part: keyof typeof after): Row => ({
+      work,
+      measured: `${Math.round((after[part] - before[part]) / events.length)} bytes an event`,
+      ratio: (after[part] - before[part]) / given,
+      of: "the events' bytes",
+    });
     return [
       batched,
       await cpuRow(bench, admin, generate(singles(bench.events)), 1, 64),
-      {
-        work: 'Database, indexes included',
-        measured: `${Math.round(grown / events.length)} bytes an event`,
-        ratio: grown / events.reduce((bytes, event) => bytes + Buffer.byteLength(event), 0),
-        of: "the events' bytes",
-        target: { atMost: 2.5 },
-      },
+      { ...growth('Database, indexes included', 'database'), target: { atMost: 2.5 } },
+      growth('WAL', 'wal'),
+      growth('Archive', 'archive'),
       memoryRow(server),
     ];
   } finally {
