@@ -1,4 +1,5 @@
-import { startServer } from '../src/testing/server';
+import { startServer, type TestServer } from '../src/testing/server';
+import { memoryRow } from './costs';
 import { CONTROL, generate, type Shape, WARM_UP_EVENTS } from './events';
 import { accept, checkGraded, gradedRate, lastSeq, publishes, publishLoads } from './load';
 import { type Bench, perSecond, type Row, type Scenario } from './scenario';
@@ -19,17 +20,18 @@ const row = ({ httpRate }: Bench, work: string, rate: number): Row => ({
   target: { atLeast: 0.5 },
 });
 
-/** Ingest of inputs that a naive fold would be slow on. */
-export const shapes: Scenario = async (bench) => {
+async function measureShapes(bench: Bench, server: TestServer): Promise<Row[]> {
   const { events } = bench;
-  const rateOf = async (shape: Shape, count = events) => gradedRate(await bench.workspace(), generate(count, shape));
+  const rateOf = async (shape: Shape, count = events) =>
+    gradedRate(await bench.workspace(server), generate(count, shape));
+  await rateOf({}, WARM_UP_EVENTS);
 
-  const shared = await bench.workspace();
+  const shared = await bench.workspace(server);
   const before = await lastSeq(shared);
   const oneEntity = await publishLoads(shared, 4 * events, { entity: 'card_1' });
   await checkGraded(shared, before, 4 * events);
 
-  const controlled = await bench.workspace();
+  const controlled = await bench.workspace(server);
   await controlled.apply(...Array.from({ length: CONTROLS }, (_, n) => ({ ...CONTROL, id: `control-${n}` })));
   const underMany = await gradedRate(controlled, generate(events, { control: (n) => `control-${n % CONTROLS}` }));
 
@@ -40,7 +42,14 @@ export const shapes: Scenario = async (bench) => {
     row(bench, `One entity with ${many(events)} claims`, oneEntity),
     row(bench, `${many(CONTROLS)} controls`, underMany),
     { ...row(bench, 'Outputs of 10 KB, one in each run', large), target: undefined },
+    { ...memoryRow(server), work: 'Memory, with both long runs' },
   ];
+}
+
+/** Inputs that a naive fold would be slow on. The long runs stay in memory for a while, so they get their own server. */
+export const shapes: Scenario = async (bench) => {
+  const server = await startServer();
+  return measureShapes(bench, server).finally(() => server.stop());
 };
 
 /** One load spread over many workspaces, on a server of their own. */

@@ -1,11 +1,12 @@
 import { controlDefinition, LIMITS } from '@readback/contracts';
 import fc from 'fast-check';
 import { compileControl } from '../controls/compile';
-import { Fold, RunCache } from '../fold/fold';
+import { Fold } from '../fold/fold';
 import { isAfter } from '../grading/signal';
 import { Timeline } from '../grading/timeline';
 import { defining, draft, World } from '../testing/world';
 import { MemorySource } from './memory-source';
+import { RunCache } from './run-cache';
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n)).flat();
 const inRun = (items) => items.map((item) => draft({ run: 'r', ...item }));

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { Catalog } from '../controls/catalog';
 import type { Control } from '../controls/control';
 import { obtain } from '../grading/signal';
@@ -8,27 +7,11 @@ import { Batch } from './batch';
 import type { Changes } from './changes';
 import { outline } from './outline';
 import { Run, RUN_TYPES } from './run';
+import type { RunCache } from './run-cache';
 import type { FoldSource } from './source';
 
 /** Names what this code derives from a ledger. A change to any grade, claim or due check raises it, and views are rebuilt. */
 export const FOLD_VERSION = 1;
-
-const CACHE_BYTES = 32 * 1024 * 1024;
-
-/** The runs that were touched lately. Folds may share one. */
-export class RunCache extends LRUCache<string, Run> {
-  private folds = 0;
-
-  constructor(bytes = CACHE_BYTES) {
-    // A run that outgrows the cache keeps a place in it, or each of its events would read it again.
-    super({ maxSize: bytes, sizeCalculation: (run) => Math.min(run.bytes, Math.ceil(bytes / 2)) });
-  }
-
-  /** A key prefix under which nothing is cached. */
-  freshPrefix(): string {
-    return `${this.folds++} `;
-  }
-}
 
 const gradedRunOf = (entry: Stored): string | undefined => (RUN_TYPES.has(entry.event.type) ? runOf(entry) : undefined);
 
@@ -101,10 +84,7 @@ export class Fold {
     // A run that came whole seldom goes on. Reading the few that do costs less than keeping them all.
     if (run.isNew && run.rests) return;
     run.isNew = false;
-    const key = this.prefix + run.key;
-    // Setting the same value again would leave its old size in the account.
-    this.cache.delete(key);
-    this.cache.set(key, run);
+    this.cache.keep(this.prefix + run.key, run);
   }
 
   private watchable(entry: Stored): readonly string[] {

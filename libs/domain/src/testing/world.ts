@@ -1,7 +1,8 @@
 import { controlDefinition, isoTime, parseItem } from '@readback/contracts';
 import { canonical } from '@readback/proof';
-import { Fold, RunCache } from '../fold/fold';
+import { Fold } from '../fold/fold';
 import { MemorySource } from '../fold/memory-source';
+import { RunCache } from '../fold/run-cache';
 import { draftOf, platformDraft } from '../ledger/draft';
 import { EMPTY_HEAD, sequence } from '../ledger/sequence';
 import { judgeState } from '../reading/judge-state';
